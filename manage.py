@@ -1,0 +1,15 @@
+#!/usr/bin/env python
+"""The `firstwatch` command."""
+
+import os
+
+from django.core.management import execute_from_command_line
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    execute_from_command_line()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,132 @@
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from rest_framework import serializers, viewsets
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+
+from policies import configuration, people
+from policies.access import access_of
+from policies.base.api import NamedViewSet, Pages, ReadViewSet, SettingViewSet
+from policies.base.serializers import Group, RowSerializer, SettingSerializer, renamed
+from policies.models import AuditEntry, Member, Plan, Project, ServiceAccount
+from policies.roles import Role
+
+
+class ProjectPrivacy(Group):
+    class Meta:
+        model = Project
+        fields = ["input", "output", "allow"]
+        extra_kwargs = renamed(input="privacy_input", output="privacy_output", allow="privacy_allow")
+
+
+class ProjectSerializer(SettingSerializer):
+    privacy = ProjectPrivacy()
+
+    class Meta:
+        model = Project
+        fields = ["slug", "name", "time_zone", "plan", "ai_enabled", "instructions", "privacy"]
+
+    def new(self) -> Project:
+        return Project()
+
+
+class ProjectViewSet(viewsets.ModelViewSet):
+    """Members read a project and its admins change it. Only a superuser adds or deletes one."""
+
+    queryset = Project.objects.none()
+    serializer_class = ProjectSerializer
+    pagination_class = Pages
+    lookup_field = "slug"
+    lookup_url_kwarg = "project"
+    lookup_value_regex = r"[\w-]+"
+
+    def required_role(self) -> Role:
+        return Role.VIEWER if self.request.method in SAFE_METHODS else Role.ADMIN
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if self.detail and not getattr(self, "swagger_fake_view", False):
+            access_of(request).require(self.required_role(), self.get_object().pk)
+        if self.action in ("create", "destroy") and not request.user.is_superuser:
+            raise PermissionDenied("Only a superuser adds or deletes a project.")
+
+    def get_queryset(self) -> Any:
+        return access_of(self.request).projects().select_related("plan")
+
+    def get_serializer_context(self) -> dict[str, Any]:
+        return {**super().get_serializer_context(), "actor": self.request.user}
+
+    def perform_destroy(self, instance: Project) -> None:
+        configuration.delete(instance, self.request.user)  # type: ignore[arg-type]
+
+
+class PlanSerializer(RowSerializer):
+    class Meta:
+        model = Plan
+        exclude = ["id"]
+
+
+class PlanViewSet(viewsets.ModelViewSet):
+    queryset = Plan.objects.all()
+    serializer_class = PlanSerializer
+    pagination_class = Pages
+    lookup_field = "slug"
+    lookup_value_regex = r"[\w-]+"
+    http_method_names = ["get", "post", "put", "patch", "head", "options"]
+    required_role = None
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if not request.user.is_superuser:
+            raise PermissionDenied("Only a superuser edits plans.")
+
+
+class MemberSerializer(SettingSerializer):
+    user = serializers.CharField(help_text="A username. Somebody who has no account gets one, with no password yet.")
+
+    class Meta:
+        model = Member
+        fields = ["id", "user", "role"]
+        section = "members"
+        key = {"user": "user__username"}
+
+    def store(self, item: Member, values: dict[str, Any]) -> None:
+        if "user" in values:
+            values["user"] = people.account_for(values["user"])
+            if item.pk and values["user"] != item.user:
+                raise serializers.ValidationError({"user": ["Remove this member and add the other."]})
+        super().store(item, values)
+
+
+class MemberViewSet(SettingViewSet):
+    queryset = Member.objects.select_related("user")
+    serializer_class = MemberSerializer
+
+
+class ServiceAccountSerializer(SettingSerializer):
+    class Meta:
+        model = ServiceAccount
+        fields = ["slug", "name", "grants"]
+        section = "service_accounts"
+
+
+class ServiceAccountViewSet(NamedViewSet):
+    queryset = ServiceAccount.objects.all()
+    serializer_class = ServiceAccountSerializer
+
+
+class AuditEntrySerializer(RowSerializer):
+    class Meta:
+        model = AuditEntry
+        exclude = ["project"]
+
+
+class AuditViewSet(ReadViewSet):
+    queryset = AuditEntry.objects.all()
+    serializer_class = AuditEntrySerializer
+    filterset_fields = ["action", "actor"]
+
+
+installation_routes = [("projects", ProjectViewSet), ("plans", PlanViewSet)]
+routes = [("members", MemberViewSet), ("service-accounts", ServiceAccountViewSet), ("audit", AuditViewSet)]
