@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest
+
+from incidents.sources.models import Source
+from policies.base.admin import SettingAdmin
+
+
+@admin.register(Source)
+class SourceAdmin(SettingAdmin):
+    list_display = ["slug", "name", "format", "enabled", "project"]
+    search_fields = ["slug", "name"]
+    fields = ["project", "slug", "name", "format", "description", "enabled"]
+
+    def save_model(self, request: HttpRequest, obj: Source, form: Any, change: bool) -> None:
+        if not change:
+            messages.warning(request, f"The token of {obj} is {obj.make_token()}. Copy it now: it is not shown again.")

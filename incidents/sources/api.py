@@ -1,0 +1,52 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from incidents.sources import services
+from incidents.sources.models import RejectedItem, Source
+from policies.base.api import NamedViewSet
+from policies.base.serializers import RowSerializer, SettingSerializer
+from policies.roles import Role
+
+
+class SourceSerializer(SettingSerializer):
+    intake_url = serializers.CharField(read_only=True)
+    new_token = serializers.CharField(read_only=True, required=False, help_text="Only when a token has just been made.")
+
+    class Meta:
+        model = Source
+        fields = ["slug", "name", "format", "description", "enabled", "token", "intake_url", "new_token"]
+        section = "sources"
+
+    def store(self, item: Any, values: dict[str, Any]) -> None:
+        if not item.token and "token" not in values:
+            item.new_token = item.make_token()
+        super().store(item, values)
+
+
+class RejectedItemSerializer(RowSerializer):
+    class Meta:
+        model = RejectedItem
+        fields = ["id", "at", "reason", "raw"]
+
+
+class SourceViewSet(NamedViewSet):
+    queryset = Source.objects.select_related("project")
+    serializer_class = SourceSerializer
+
+    @extend_schema(request=None, responses=inline_serializer("NewToken", {"token": serializers.CharField()}))
+    @action(detail=True, methods=["post"], role=Role.ADMIN)
+    def token(self, request: Request, **_: Any) -> Response:
+        return Response({"token": services.replace_token(self.item, self.actor)})
+
+    @extend_schema(responses=RejectedItemSerializer(many=True))
+    @action(detail=True, role=Role.ADMIN)
+    def rejected(self, request: Request, **_: Any) -> Response:
+        return self.listed(self.item.rejected.all(), RejectedItemSerializer)
+
+
+routes = [("sources", SourceViewSet)]
