@@ -1,0 +1,8 @@
+from agents.actions.models import Action
+from policies.base.serializers import SettingSerializer
+
+
+class ActionSerializer(SettingSerializer):
+    class Meta:
+        model = Action
+        exclude = ["id", "project", "agent"]

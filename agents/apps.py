@@ -1,0 +1,6 @@
+from policies.base import discovery
+
+
+class AgentsConfig(discovery.LayerConfig):
+    name = "agents"
+    verbose_name = "Agents"

@@ -1,0 +1,144 @@
+"""An agent's settings with every default resolved: what a run freezes when it starts."""
+
+from datetime import timedelta
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from agents import built_in
+from agents.actions.models import Action
+from agents.models import Agent
+from agents.providers.models import Provider
+from incidents.sources.models import Source
+from policies.base.cache import per_revision
+from policies.models import Project
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, protected_namespaces=())
+
+
+class Linked(Frozen):
+    """Something that an agent was given."""
+
+    id: int
+    slug: str
+    description: str = ""
+
+
+class Limits(Frozen):
+    max_turns: int
+    max_seconds: int
+    max_tokens: int
+    max_concurrent: int
+    when_full: str
+    max_wait_seconds: int | None
+    rate_runs: int | None
+    rate_minutes: int
+    budget_tokens: int | None
+    budget_hours: int
+    monthly_tokens: int | None
+
+
+class Model(Frozen):
+    provider_id: int | None = None
+    provider: str = ""
+    name: str = ""
+    context_window: int = 0
+    temperature: float | None = None
+    max_reply_tokens: int | None = None
+    reasoning: str = ""
+
+
+class Definition(Frozen):
+    slug: str
+    name: str
+    account: str
+    built_in: bool
+    prompt: str
+    instructions: str
+    model: Model
+    limits: Limits
+    privacy_input: str
+    privacy_output: str
+    related_items: int
+    related_seconds: float
+    detection_items: int
+    sources: list[Linked]
+    actions: list[dict[str, Any]]  # each with the columns of an `Action`
+    grants: list[str] | None  # what a shared service account allows; None for the agent's own
+    problem: str  # why it cannot run, if it cannot
+
+    def permits(self, permission: str) -> bool:
+        """Whether the service account allows it. An agent's own account is granted just what the agent was given."""
+        return self.grants is None or permission in self.grants or f"{permission.partition(':')[0]}:*" in self.grants
+
+
+@per_revision
+def providers_of(project: Project) -> dict[int, Provider]:
+    """The default comes first."""
+    return {row.pk: row for row in Provider.objects.filter(project=project).order_by("-is_default", "pk")}
+
+
+@per_revision
+def definitions_of(project: Project) -> dict[int, Definition]:
+    agents = Agent.objects.filter(project=project).select_related("service_account")
+    return {
+        agent.pk: define(project, agent, sources=agent.sources.all(), actions=agent.actions.all())
+        for agent in agents.prefetch_related("sources", "actions")
+    }
+
+
+def define(project: Project, agent: Agent, *, sources: Any = (), actions: Any = ()) -> Definition:
+    """`agent` need not be saved."""
+    levels = project if agent.built_in else agent
+    if agent.built_in:
+        sources = Source.objects.filter(project=project)
+    model = _model(project, agent)
+    return Definition(
+        slug=agent.slug,
+        name=str(agent),
+        account=agent.service_account.slug if agent.service_account else f"agent:{agent.slug}",
+        built_in=agent.built_in,
+        prompt=built_in.prompt_of(agent.slug) if agent.built_in else agent.prompt,
+        instructions=project.instructions,
+        model=model,
+        limits=Limits(**{name: getattr(agent, name) for name in Limits.model_fields}),
+        privacy_input=levels.privacy_input,
+        privacy_output=levels.privacy_output,
+        related_items=agent.related_items,
+        related_seconds=timedelta(**{agent.related_unit: agent.related_look_back}).total_seconds(),
+        detection_items=agent.detection_items,
+        sources=[Linked(id=row.pk, slug=row.slug, description=row.description) for row in sources],
+        actions=[_columns(action) for action in actions],
+        grants=agent.service_account.grants if agent.service_account else None,
+        problem=_problem(agent, model),
+    )
+
+
+def _model(project: Project, agent: Agent) -> Model:
+    providers = providers_of(project)
+    provider = providers.get(agent.provider_id or next(iter(providers), 0))
+    if provider is None:
+        return Model()
+    return Model(
+        provider_id=provider.pk,
+        provider=provider.slug,
+        name=agent.model or provider.default_model,
+        context_window=provider.context_window,
+        temperature=provider.temperature if agent.temperature is None else agent.temperature,
+        max_reply_tokens=agent.max_reply_tokens or provider.max_reply_tokens,
+        reasoning=agent.reasoning or provider.reasoning,
+    )
+
+
+def _columns(action: Action) -> dict[str, Any]:
+    return {column.attname: getattr(action, column.attname) for column in Action._meta.concrete_fields}
+
+
+def _problem(agent: Agent, model: Model) -> str:
+    if not agent.enabled:
+        return "The agent is switched off."
+    if model.provider and not model.name and not agent.built_in:
+        return f"The agent names no model, and the provider {model.provider} has no default model."
+    return ""

@@ -1,0 +1,1 @@
+"""Every model call goes through `calling.Gateway`. No other package imports `openai`."""

@@ -1,0 +1,60 @@
+"""What goes into the gateway and what comes out."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from policies.privacy.levels import Masked
+
+
+class ModelError(Exception):
+    """No usable reply. The message tells the user what to do."""
+
+    def __init__(self, reason: str, *, tokens: int = 0) -> None:
+        super().__init__(reason)
+        self.tokens = tokens  # charged for attempts whose outcome is unknown
+
+
+class TooLong(ModelError):
+    """The conversation does not fit the model's window."""
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    name: str
+    arguments: Masked  # a JSON object
+    fault: str = ""  # why the arguments that the model wrote cannot be used
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: Masked
+    calls: list[Call] = field(default_factory=list)
+    # JSON that this provider needs back with the message, such as reasoning and signatures.
+    extra: dict[str, Any] = field(default_factory=dict)
+    tokens_in: int = 0
+    tokens_out: int = 0
+    fault: str = ""  # why there is neither text nor a call
+
+
+@dataclass(frozen=True)
+class Message:
+    """One message of a conversation. The gateway masks any text that is not `Masked` yet."""
+
+    role: str  # system, user, assistant or tool
+    text: str
+    calls: list[Call] = field(default_factory=list)
+    extra: dict[str, Any] = field(default_factory=dict)
+    call_id: str = ""
+
+
+BYTES_PER_TOKEN = 3  # logs and ids cut up finer than prose does
+
+
+def estimate(text: str) -> int:
+    return (len(text) if text.isascii() else len(text.encode())) // BYTES_PER_TOKEN + 4
+
+
+def estimate_all(messages: list[Message], tools: list[dict[str, Any]]) -> int:
+    calls = sum(estimate(call.name + call.arguments) for message in messages for call in message.calls)
+    return calls + sum(estimate(message.text) for message in messages) + (estimate(str(tools)) if tools else 0)

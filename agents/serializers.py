@@ -1,0 +1,101 @@
+from typing import Any
+
+from agents.actions.api import ActionSerializer
+from agents.models import Agent
+from agents.triggers.api import AgentTriggerSerializer
+from policies.base.serializers import Group, SettingSerializer, renamed
+
+
+class Tools(Group):
+    class Meta:
+        model = Agent
+        fields = ["sources"]
+
+
+class RelatedIncidents(Group):
+    class Meta:
+        model = Agent
+        fields = ["max_items", "look_back", "unit"]
+        extra_kwargs = renamed(max_items="related_items", look_back="related_look_back", unit="related_unit")
+
+
+class DetectionEvents(Group):
+    class Meta:
+        model = Agent
+        fields = ["max_items"]
+        extra_kwargs = renamed(max_items="detection_items")
+
+
+class AgentContext(Group):
+    related_incidents = RelatedIncidents()
+    detection_events = DetectionEvents()
+
+    class Meta:
+        model = Agent
+        fields = ["related_incidents", "detection_events"]
+
+
+class Rate(Group):
+    class Meta:
+        model = Agent
+        fields = ["runs", "minutes"]
+        extra_kwargs = renamed(runs="rate_runs", minutes="rate_minutes")
+
+
+class AgentBudget(Group):
+    class Meta:
+        model = Agent
+        fields = ["tokens", "hours"]
+        extra_kwargs = renamed(tokens="budget_tokens", hours="budget_hours")
+
+
+class Limits(Group):
+    rate = Rate()
+    budget = AgentBudget()
+
+    class Meta:
+        model = Agent
+        fields = [
+            *["max_turns", "max_seconds", "max_tokens", "max_concurrent", "when_full", "max_wait_seconds"],
+            *["rate", "budget", "monthly_tokens"],
+        ]
+
+
+class AgentPrivacy(Group):
+    class Meta:
+        model = Agent
+        fields = ["input", "output"]
+        extra_kwargs = renamed(input="privacy_input", output="privacy_output")
+
+
+class AgentSerializer(SettingSerializer):
+    tools = Tools()
+    context_ = AgentContext()
+    limits = Limits()
+    privacy = AgentPrivacy()
+    actions = ActionSerializer(
+        many=True, required=False, help_text="A new agent annotates, unless this says otherwise."
+    )
+    triggers = AgentTriggerSerializer(many=True, required=False)
+
+    class Meta:
+        model = Agent
+        fields = [
+            *["slug", "name", "description", "built_in", "enabled", "prompt"],
+            *["provider", "model", "temperature", "max_reply_tokens", "reasoning"],
+            *["tools", "context_", "limits", "privacy", "actions", "triggers", "service_account", "editors"],
+        ]
+        section = "agents"
+
+    def get_fields(self) -> dict[str, Any]:
+        # A serializer has a `context` of its own, so the field cannot be declared under that name.
+        return {name.rstrip("_"): field for name, field in super().get_fields().items()}
+
+    def store(self, item: Agent, values: dict[str, Any]) -> None:
+        if not item.pk:
+            values.setdefault("actions", [{"type": "annotate"}])
+        super().store(item, values)
+
+    def exported(self, item: Agent) -> dict[str, Any]:
+        whole = super().exported(item)
+        return {key: whole[key] for key in ("slug", "enabled", "triggers") if key in whole} if item.built_in else whole

@@ -1,0 +1,6 @@
+from policies.base import discovery
+
+
+class RunsConfig(discovery.LayerConfig):
+    name = "runs"
+    verbose_name = "Runs"

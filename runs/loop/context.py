@@ -1,0 +1,99 @@
+"""What a run is told before its first turn."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from agents.definition import Definition
+from agents.tools.protocol import Scope
+from incidents.brief.build import Brief, Reach, build
+from incidents.models import Alert, Entry, Incident
+from policies.base import db
+from policies.base.prompts import prompt
+from policies.privacy.levels import Masked
+from policies.privacy.masker import each_text
+from runs.loop.session import Session
+from runs.models import Step
+
+BRIEF = "Brief"
+MOST_ALERTS = 500
+
+
+async def open_context(session: Session) -> None:
+    definition, scope = session.definition, session.scope
+    own_words = session.masker.inbound("\n\n".join(filter(None, [definition.prompt, definition.instructions])))
+    session.add(Step.Kind.SYSTEM, Masked(prompt("runs/prompts/system.txt", job=own_words)), tools=list(session.tools))
+    if not session.incident:
+        session.add(Step.Kind.CONTEXT, session.run.subject, name="Goal", label="E1")
+        return
+    (name, text), *more = await db.read(_blocks, session.incident, scope)
+    session.add(Step.Kind.CONTEXT, text, name=name, label="E1")
+    brief = await brief_for(session.incident, definition, scope.now())
+    masked = session.masker.inbound(brief.text)
+    session.add(Step.Kind.CONTEXT, masked, name=BRIEF, label="E2", data=each_text(brief.data, session.masker.inbound))
+    for name, text in [*more, *([("Your task", session.run.subject)] if session.run.subject else [])]:
+        session.add(Step.Kind.CONTEXT, text, name=name, label=session.next_label())
+
+
+async def brief_for(incident: Incident, definition: Definition, until: datetime) -> Brief:
+    sources = [source.id for source in definition.sources if definition.permits(f"source:{source.slug}")]
+    return await build(incident, Reach(sources, [], until))
+
+
+def brief_in(session: Session) -> dict[str, Any]:
+    """The run's brief, as people may see it."""
+    for step in session.of_kind(Step.Kind.CONTEXT):
+        if step.name == BRIEF:
+            return each_text({"text": step.text, "data": step.detail["data"]}, session.masker.reveal)
+    return {}
+
+
+def _blocks(incident: Incident, scope: Scope) -> list[tuple[str, str]]:
+    definition, now = scope.definition, scope.now()
+    alerts = list(Alert.objects.filter(incident=incident, first_seen__lte=now).order_by("pk")[:MOST_ALERTS])
+    timeline = Entry.objects.filter(incident=incident, at__lte=now).values_list("at", "author", "text")
+    lines = [_heading(incident, now), f"The time is now {now:%Y-%m-%d %H:%M:%S} UTC.", "Alerts:" if alerts else ""]
+    lines += [_alert(alert, now) for alert in alerts]
+    lines += [
+        "Timeline:",
+        *(f"- {at:%H:%M:%S} {author}: {text}".replace(" : ", " ", 1) for at, author, text in timeline),
+    ]
+    blocks = [("Incident", "\n".join(filter(None, lines)))]
+    if definition.detection_items and alerts:
+        blocks.append(("Detection events", "\n".join(_detections(alerts[::-1], definition))))
+    if definition.related_items and incident.policy_id and (related := _related(incident, definition, now)):
+        blocks.append(("Related incidents", related))
+    return blocks
+
+
+def _heading(incident: Incident, now: datetime) -> str:
+    ended = incident.resolved_at
+    state = f"resolved {ended:%Y-%m-%d %H:%M}" if ended and ended <= now else "open"
+    severity = incident.get_severity_display().lower()
+    return f"Incident {incident} ({severity}, opened {incident.opened_at:%Y-%m-%d %H:%M:%S}, {state})"
+
+
+def _alert(alert: Alert, now: datetime) -> str:
+    state = "resolved" if alert.resolved_at and alert.resolved_at <= now else "firing"
+    labels = " ".join(f"{name}={value}" for name, value in alert.labels.items())
+    notes = [f"  {name}: {value}" for name, value in alert.annotations.items() if value not in alert.title]
+    return "\n".join([f"- {alert.title} ({state}) {labels}", *notes])
+
+
+def _detections(newest_first: Any, definition: Definition) -> list[str]:
+    return [
+        f"- {alert.first_seen:%Y-%m-%d %H:%M:%S} {alert.title}; rule: {alert.rule or 'not sent'}"
+        for alert in newest_first[: definition.detection_items]
+    ]
+
+
+def _related(incident: Incident, definition: Definition, now: datetime) -> str:
+    period = (now - timedelta(seconds=definition.related_seconds), now)
+    others = Incident.objects.filter(policy=incident.policy_id, opened_at__range=period).exclude(pk=incident.pk)
+    lines = []
+    for other in others[: definition.related_items]:
+        lines.append(_heading(other, now))
+        if note := other.timeline.filter(kind=Entry.Kind.NOTE, at__lte=now).last():
+            lines.append(f"Its last note: {note.text}")
+        if definition.detection_items:
+            lines += _detections(other.alerts.filter(first_seen__lte=now), definition)
+    return "\n".join(lines)
