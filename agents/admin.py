@@ -17,7 +17,8 @@ class AgentAdmin(SettingAdmin):
     fieldsets = [
         (None, {"fields": ["project", "slug", "name", "description", "enabled", "prompt"]}),
         ("Model", {"fields": ["provider", "model", "temperature", "max_reply_tokens", "reasoning"]}),
-        ("Tools", {"fields": ["sources"]}),
+        ("Tools", {"fields": ["sources", "connections", "regions", "runbooks", "lookups", "skills"]}),
+        ("Memory", {"fields": ["memory_keep", "memory_search"]}),
         ("Context", {"fields": ["related_items", "related_look_back", "related_unit", "detection_items"]}),
         ("Limits of a run", {"fields": ["max_turns", "max_seconds", "max_tokens"]}),
         (
@@ -36,7 +37,7 @@ class AgentAdmin(SettingAdmin):
             },
         ),
         ("Privacy", {"fields": ["privacy_input", "privacy_output"]}),
-        ("Permissions", {"fields": ["service_account", "editors"]}),
+        ("Permissions", {"fields": ["trust", "runbook_mode", "pipeline_mode", "duties", "service_account", "editors"]}),
     ]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:

@@ -9,9 +9,12 @@ from agents import built_in
 from agents.actions.models import Action
 from agents.models import Agent
 from agents.providers.models import Provider
+from incidents.connections.models import Connection
 from incidents.sources.models import Source
 from policies.base.cache import per_revision
 from policies.models import Project
+
+LINKS = ("sources", "connections", "runbooks", "skills", "actions")
 
 
 class Frozen(BaseModel):
@@ -51,6 +54,7 @@ class Model(Frozen):
 
 
 class Definition(Frozen):
+    agent_id: int | None
     slug: str
     name: str
     account: str
@@ -65,6 +69,14 @@ class Definition(Frozen):
     related_seconds: float
     detection_items: int
     sources: list[Linked]
+    connections: list[Linked]
+    regions: dict[str, Any]
+    runbooks: list[Linked]
+    skills: list[Linked]
+    lookups: list[str]
+    memory_keep: bool
+    memory_search: bool
+    duties: list[str]
     actions: list[dict[str, Any]]  # each with the columns of an `Action`
     grants: list[str] | None  # what a shared service account allows; None for the agent's own
     problem: str  # why it cannot run, if it cannot
@@ -84,18 +96,22 @@ def providers_of(project: Project) -> dict[int, Provider]:
 def definitions_of(project: Project) -> dict[int, Definition]:
     agents = Agent.objects.filter(project=project).select_related("service_account")
     return {
-        agent.pk: define(project, agent, sources=agent.sources.all(), actions=agent.actions.all())
-        for agent in agents.prefetch_related("sources", "actions")
+        agent.pk: define(project, agent, **{name: list(getattr(agent, name).all()) for name in LINKS})
+        for agent in agents.prefetch_related(*LINKS)
     }
 
 
-def define(project: Project, agent: Agent, *, sources: Any = (), actions: Any = ()) -> Definition:
-    """`agent` need not be saved."""
+def define(project: Project, agent: Agent, **given: Any) -> Definition:
+    """`agent` need not be saved: what it is linked to is `given`, under the names in LINKS."""
+    links = {name: given.get(name, []) for name in LINKS}
     levels = project if agent.built_in else agent
     if agent.built_in:
-        sources = Source.objects.filter(project=project)
+        opened = Connection.objects.filter(project=project, open_to_built_in=True)
+        links["sources"] = Source.objects.filter(project=project)
+        links["connections"] = [connection for connection in opened if not connection.why_unusable()]
     model = _model(project, agent)
     return Definition(
+        agent_id=agent.pk,
         slug=agent.slug,
         name=str(agent),
         account=agent.service_account.slug if agent.service_account else f"agent:{agent.slug}",
@@ -109,10 +125,18 @@ def define(project: Project, agent: Agent, *, sources: Any = (), actions: Any = 
         related_items=agent.related_items,
         related_seconds=timedelta(**{agent.related_unit: agent.related_look_back}).total_seconds(),
         detection_items=agent.detection_items,
-        sources=[Linked(id=row.pk, slug=row.slug, description=row.description) for row in sources],
-        actions=[_columns(action) for action in actions],
+        sources=_linked(links["sources"]),
+        connections=_linked(links["connections"]),
+        regions=agent.regions,
+        runbooks=_linked(links["runbooks"]),
+        skills=_linked(links["skills"]),
+        lookups=agent.lookups,
+        memory_keep=agent.memory_keep,
+        memory_search=agent.memory_search,
+        duties=agent.duties,
+        actions=[_columns(action) for action in links["actions"]],
         grants=agent.service_account.grants if agent.service_account else None,
-        problem=_problem(agent, model),
+        problem=_problem(agent, model, links["connections"]),
     )
 
 
@@ -132,13 +156,17 @@ def _model(project: Project, agent: Agent) -> Model:
     )
 
 
+def _linked(rows: Any) -> list[Linked]:
+    return [Linked(id=row.pk, slug=row.slug, description=row.description) for row in rows]
+
+
 def _columns(action: Action) -> dict[str, Any]:
     return {column.attname: getattr(action, column.attname) for column in Action._meta.concrete_fields}
 
 
-def _problem(agent: Agent, model: Model) -> str:
+def _problem(agent: Agent, model: Model, connections: list[Connection]) -> str:
     if not agent.enabled:
         return "The agent is switched off."
     if model.provider and not model.name and not agent.built_in:
         return f"The agent names no model, and the provider {model.provider} has no default model."
-    return ""
+    return next(filter(None, (connection.why_unusable() for connection in connections)), "")

@@ -8,8 +8,13 @@ from django.db import models
 from django.urls import reverse
 
 from agents.providers.models import ModelSettings, Provider, validate_budget_hours
+from agents.skills.models import Skill
+from approvals.runbooks.models import Runbook
+from approvals.trust import PipelineMode, RunbookMode, Trust
+from incidents.connections.models import Connection
 from incidents.sources.models import Source
 from policies.access import Access
+from policies.base.fields import TextListField
 from policies.base.models import Grant, Links, NamedSetting, permission_id
 from policies.models import ServiceAccount
 from policies.privacy.levels import PrivacyLevels
@@ -17,7 +22,10 @@ from policies.roles import Role
 from policies.routing.models import YEAR_IN_MINUTES
 
 MOST_TOOLS = 20
+MOST_SKILLS = 20
 MOST_ACTIONS = 10
+LOOKUPS = ("incidents", "register")
+DUTIES = ("triage", "diagnose", "execute", "review")
 
 
 def between(least: int, most: int) -> list[Any]:
@@ -40,7 +48,7 @@ class Agent(NamedSetting, ModelSettings, PrivacyLevels):
 
     write_role = Role.EDITOR
     grantable = True
-    admin_fields = ("service_account", "editors")
+    admin_fields = ("trust", "runbook_mode", "pipeline_mode", "service_account", "editors")
 
     built_in = models.BooleanField(default=False, editable=False)
     description = models.TextField(blank=True, max_length=1000)
@@ -53,6 +61,36 @@ class Agent(NamedSetting, ModelSettings, PrivacyLevels):
     model = models.CharField(max_length=255, blank=True, help_text="Empty for the provider's default.")
 
     sources = models.ManyToManyField(Source, blank=True)
+    connections = models.ManyToManyField(Connection, blank=True)
+    runbooks = models.ManyToManyField(Runbook, blank=True, help_text="It can suggest these, and never run one itself.")
+    skills = models.ManyToManyField(Skill, blank=True)
+    lookups = TextListField(choose_from=LOOKUPS, help_text="What it may look up in Firstwatch itself.")
+    regions = models.JSONField(
+        "AWS regions",
+        default=dict,
+        blank=True,
+        help_text='For each AWS connection: {"SLUG": {"default": "eu-west-1", "allowed": ["eu-west-1"]}}.',
+    )
+
+    memory_keep = models.BooleanField("keep conclusions", default=False)
+    memory_search = models.BooleanField("search conclusions", default=False)
+
+    trust = models.CharField(
+        max_length=12, choices=Trust, default=Trust.MANUAL, help_text="Counts in the mode by trust."
+    )
+    runbook_mode = models.CharField(
+        max_length=12,
+        choices=RunbookMode,
+        default=RunbookMode.SUGGEST,
+        help_text="With suggest, a person approves every runbook.",
+    )
+    pipeline_mode = models.CharField(
+        max_length=12,
+        choices=PipelineMode,
+        default=PipelineMode.ASK,
+        help_text="For the pipeline rules that it proposes.",
+    )
+    duties = TextListField(choose_from=DUTIES, help_text="The duties that a policy may assign to it.")
 
     related_items = models.PositiveSmallIntegerField(
         "related incidents", default=0, validators=between(0, 50), help_text="The most to show from the same policy."
@@ -94,8 +132,18 @@ class Agent(NamedSetting, ModelSettings, PrivacyLevels):
 
     def clean_links(self, links: Links) -> None:
         super().clean_links(links)
-        if len(links["sources"]) > MOST_TOOLS:
-            raise ValidationError({"sources": f"An agent has at most {MOST_TOOLS} tools."})
+        if sum(len(links[kind]) for kind in ("sources", "connections", "runbooks")) > MOST_TOOLS:
+            raise ValidationError({"sources": f"An agent has at most {MOST_TOOLS} sources, connections and runbooks."})
+        if len(links["skills"]) > MOST_SKILLS:
+            raise ValidationError({"skills": f"An agent has at most {MOST_SKILLS} skills."})
+        if not isinstance(self.regions, dict):
+            raise ValidationError({"regions": "Expected the slugs of connections, each with its regions."})
+        held = set(self.connections.all()) if self.pk else set()
+        for connection in links["connections"]:
+            if connection not in held and (reason := connection.why_unusable()):
+                raise ValidationError({"connections": reason})
+            if reason := connection.why_not_with(self.regions.get(connection.slug)):
+                raise ValidationError({"regions": reason})
 
     def check_change(self, before: dict[str, Any], after: dict[str, Any], access: Access | None) -> None:
         changed = {name for name in after if after[name] != before.get(name)}
@@ -107,6 +155,18 @@ class Agent(NamedSetting, ModelSettings, PrivacyLevels):
             raise ValidationError({"actions": f"An agent has at most {MOST_ACTIONS} actions."})
         if "actions" in changed and access and not access.has(Role.CONTRIBUTOR, self.project_id):
             raise PermissionDenied("A viewer cannot write to incidents, and so cannot change an agent's actions.")
+
+        if access and not access.has(Role.EDITOR, self.project_id):
+            self._check_grantee(before, after, access)
+
+    def _check_grantee(self, before: dict[str, Any], after: dict[str, Any], access: Access) -> None:
+        """Somebody who was granted this one agent cannot give it more than they may do themselves."""
+        added = {
+            name: set(after[name]) - set(before[name]) for name in ("connections", "lookups", "duties", "runbooks")
+        }
+        runbooks = self.runbooks.filter(slug__in=added.pop("runbooks"))
+        if any(added.values()) or not all(access.allows(Role.EDITOR, self.project_id, one) for one in runbooks):
+            raise PermissionDenied("Only an editor may give an agent connections, lookups, duties or runbooks.")
 
     def why_not_delete(self) -> str:
         if self.built_in:

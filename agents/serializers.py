@@ -9,7 +9,14 @@ from policies.base.serializers import Group, SettingSerializer, renamed
 class Tools(Group):
     class Meta:
         model = Agent
-        fields = ["sources"]
+        fields = ["sources", "connections", "regions", "runbooks", "lookups", "skills"]
+
+
+class AgentMemory(Group):
+    class Meta:
+        model = Agent
+        fields = ["keep", "search"]
+        extra_kwargs = renamed(keep="memory_keep", search="memory_search")
 
 
 class RelatedIncidents(Group):
@@ -71,6 +78,7 @@ class AgentPrivacy(Group):
 class AgentSerializer(SettingSerializer):
     tools = Tools()
     context_ = AgentContext()
+    memory = AgentMemory()
     limits = Limits()
     privacy = AgentPrivacy()
     actions = ActionSerializer(
@@ -83,7 +91,8 @@ class AgentSerializer(SettingSerializer):
         fields = [
             *["slug", "name", "description", "built_in", "enabled", "prompt"],
             *["provider", "model", "temperature", "max_reply_tokens", "reasoning"],
-            *["tools", "context_", "limits", "privacy", "actions", "triggers", "service_account", "editors"],
+            *["tools", "context_", "memory", "limits", "privacy", "actions", "triggers"],
+            *["trust", "runbook_mode", "pipeline_mode", "duties", "service_account", "editors"],
         ]
         section = "agents"
 

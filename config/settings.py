@@ -21,7 +21,15 @@ MAX_TRIGGERED_RUNS_PER_MINUTE = env.int("FIRSTWATCH_MAX_TRIGGERED_RUNS_PER_MINUT
 MAX_BODY_BYTES = 16 * 2**20
 OUTBOUND_NETWORKS = env.list("FIRSTWATCH_OUTBOUND_NETWORKS", default=[])
 RUNS_PER_WORKER = env.int("FIRSTWATCH_RUNS_PER_WORKER", default=1000)
+DEAD_MANS_SWITCH_URL = env("FIRSTWATCH_DEAD_MANS_SWITCH_URL", default="")
+NER_MODEL = env("FIRSTWATCH_NER_MODEL", default="")
 WEB_PROCESSES = env.int("FIRSTWATCH_WEB_PROCESSES", default=1)
+
+# Mail
+MAIL_IS_SET_UP = bool(env("EMAIL_URL", default=""))
+globals().update(env.email_url("EMAIL_URL") if MAIL_IS_SET_UP else {})
+DEFAULT_FROM_EMAIL = env("FIRSTWATCH_FROM_EMAIL", default="firstwatch@localhost")
+EMAIL_TIMEOUT = 15
 
 # Database
 DATABASES: dict[str, dict[str, Any]]
@@ -192,7 +200,9 @@ Q_CLUSTER = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "formatters": {
+        "plain": {"()": "policies.privacy.logs.Formatter", "fmt": "%(asctime)s %(levelname)s %(name)s: %(message)s"}
+    },
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {"django.request": {"level": "ERROR"}},

@@ -27,6 +27,7 @@ class ProjectAdmin(Audited, Choices, SuperuserOnly, unfold.ModelAdmin):
         (None, {"fields": ["slug", "name", "time_zone", "plan"]}),
         ("Agents", {"fields": ["ai_enabled", "instructions"]}),
         ("Privacy", {"fields": ["privacy_input", "privacy_output", "privacy_allow"]}),
+        ("Retention", {"fields": ["log_days", "alert_days", "transcript_days"]}),
     ]
 
     def get_queryset(self, request: HttpRequest) -> Any:

@@ -20,12 +20,19 @@ class ProjectPrivacy(Group):
         extra_kwargs = renamed(input="privacy_input", output="privacy_output", allow="privacy_allow")
 
 
+class Retention(Group):
+    class Meta:
+        model = Project
+        fields = ["log_days", "alert_days", "transcript_days"]
+
+
 class ProjectSerializer(SettingSerializer):
+    retention = Retention()
     privacy = ProjectPrivacy()
 
     class Meta:
         model = Project
-        fields = ["slug", "name", "time_zone", "plan", "ai_enabled", "instructions", "privacy"]
+        fields = ["slug", "name", "time_zone", "plan", "ai_enabled", "instructions", "privacy", "retention"]
 
     def new(self) -> Project:
         return Project()

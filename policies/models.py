@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -41,6 +42,11 @@ def validate_time_zone(name: str) -> None:
         raise ValidationError(f"“{name}” is no time zone. Use a name such as Europe/Berlin or UTC.") from None
 
 
+def _retention(what: str, days: int) -> Any:
+    limits = [MinValueValidator(1), MaxValueValidator(3650)]
+    return models.PositiveSmallIntegerField(what, default=days, validators=limits, help_text="Days to keep them.")
+
+
 class Project(PrivacyLevels):
     slug = models.CharField(max_length=64, unique=True, validators=[validate_slug])
     name = models.CharField(max_length=255, blank=True)
@@ -53,6 +59,9 @@ class Project(PrivacyLevels):
         "standing instructions", blank=True, max_length=16384, help_text="Added to the prompt of every agent."
     )
     privacy_allow = TextListField("never mask", help_text="Usernames and addresses that are not personal data.")
+    log_days = _retention("logs and readings", 7)
+    alert_days = _retention("alerts and changes", 90)
+    transcript_days = _retention("transcripts", 90)
     revision = models.UUIDField(default=uuid.uuid4, editable=False)
 
     class Meta:

@@ -63,6 +63,9 @@ class Run(ProjectModel):
     incident = models.ForeignKey(Incident, models.CASCADE, null=True, related_name="runs")
     subject = models.TextField(blank=True, help_text="The trigger or the goal, for a run that has no incident.")
     cause = models.CharField(max_length=255, help_text="What started it, in words.")
+    purpose = models.CharField(
+        max_length=40, blank=True, help_text="Such as patrol or duty:triage. Tools may go by it."
+    )
     triggered = models.BooleanField(default=False)
     trigger = models.ForeignKey(Trigger, models.SET_NULL, null=True, db_index=False)
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, db_index=False)

@@ -37,6 +37,7 @@ class Scope:
     incident: Incident | None
     run_id: int
     kind: str  # the run's `Run.Kind`
+    purpose: str = ""
     as_of: datetime | None = None  # a backtest sees nothing later than this
 
     def now(self) -> datetime:

@@ -27,7 +27,11 @@ class Choices:
     model: Any
 
     def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
-        if own := field_for(db_field, attrs={"class": " ".join(widgets.TEXTAREA_CLASSES)}):
+        if own := field_for(
+            db_field,
+            widgets.UnfoldAdminCheckboxSelectMultipleWidget,
+            attrs={"class": " ".join(widgets.TEXTAREA_CLASSES)},
+        ):
             return own
         related = db_field.related_model
         if related is None or not issubclass(related, (ProjectModel, Project, User)):

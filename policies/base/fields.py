@@ -11,6 +11,8 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.crypto import salted_hmac
 
+from policies.base.text import nearest
+
 
 @cache
 def _cipher() -> Fernet:
@@ -56,15 +58,18 @@ class TokenField(models.CharField):
 
 
 class TextListField(models.JSONField):
-    """A list of short texts, edited one a line."""
+    """A list of short texts: edited one a line or, with `choose_from`, ticked."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, choose_from: tuple[str, ...] = (), **kwargs: Any) -> None:
+        self.choose_from = choose_from
         kwargs = {"default": list, "blank": True, **kwargs}
         super().__init__(*args, **kwargs)
 
     def to_python(self, value: Any) -> Any:
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise ValidationError("Expected a list of texts.")
+        if self.choose_from and (unknown := [item for item in value if item not in self.choose_from]):
+            raise ValidationError(f"“{unknown[0][:80]}” is not known. {nearest(unknown[0], self.choose_from)}")
         return value
 
 

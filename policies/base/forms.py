@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.text import capfirst
 
 from policies.base import fields
 
@@ -36,13 +37,16 @@ class WriteOnly(forms.Textarea):
         return None
 
 
-def field_for(column: Any, **options: Any) -> forms.Field | None:
+def field_for(column: Any, ticks: Any = forms.CheckboxSelectMultiple, **options: Any) -> forms.Field | None:
     """The form field of one of our own model fields, or None for any other."""
-    options = {"label": column.verbose_name.capitalize(), "help_text": column.help_text, "required": False} | options
+    options = {"label": capfirst(column.verbose_name), "help_text": column.help_text, "required": False} | options
     attrs = {"rows": 3} | options.pop("attrs", {})
     if isinstance(column, fields.SecretField):
         options["help_text"] += " Never shown again. Leave empty to keep it, or enter - to remove it."
         return forms.CharField(widget=WriteOnly(attrs | {"rows": 2, "autocomplete": "off"}), **options)
+    if isinstance(column, fields.TextListField) and column.choose_from:
+        choices = [(name, name.capitalize()) for name in column.choose_from]
+        return forms.MultipleChoiceField(choices=choices, widget=ticks, **options)
     if isinstance(column, fields.TextListField):
         options["help_text"] += " One a line."
         return LinesField(widget=forms.Textarea(attrs), initial=column.get_default(), **options)

@@ -8,10 +8,11 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
 
-from policies.base import markdown
+from policies.base import markdown, panels
 
 register = template.Library()
 register.filter("markdown", markdown.render)
+register.simple_tag(panels.panels, takes_context=True)
 
 
 @register.simple_tag(takes_context=True)

@@ -36,7 +36,8 @@ async def open_context(session: Session) -> None:
 
 async def brief_for(incident: Incident, definition: Definition, until: datetime) -> Brief:
     sources = [source.id for source in definition.sources if definition.permits(f"source:{source.slug}")]
-    return await build(incident, Reach(sources, [], until))
+    connections = [one.id for one in definition.connections if definition.permits(f"connection:{one.slug}")]
+    return await build(incident, Reach(sources, connections, until))
 
 
 def brief_in(session: Session) -> dict[str, Any]:

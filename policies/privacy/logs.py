@@ -1,0 +1,5 @@
+import logging
+
+
+class Formatter(logging.Formatter):
+    """Formats our own log."""
