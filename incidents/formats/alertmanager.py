@@ -31,6 +31,7 @@ def convert(item: Any, message: Message) -> AlertIn:
         rule=parse_qs(urlsplit(link).query).get("g0.expr", [""])[0],
         link=link,
         starts_at=values.past_moment(item.get("startsAt"), message.now),
+        goes_stale=True,
     )
 
 

@@ -37,6 +37,11 @@ class AlertIn:
     rule: str
     link: str
     starts_at: datetime | None
+    expires_at: datetime | None = None  # it resolves by itself when this passes, unless it is repeated
+    goes_stale: bool = False  # its sender repeats it for as long as it fires
+    acknowledge: bool = False  # somebody acknowledged it at the sender
+    muted: bool = False  # by a pipeline rule: it is listed, and opens nothing
+    partial: bool = False  # only its identity and status are known: what is stored must not be overwritten
 
 
 @dataclass(slots=True)

@@ -95,6 +95,7 @@ def alert(
     rule: Any = None,
     link: Any = None,
     starts_at: datetime | None = None,
+    **flags: Any,
 ) -> AlertIn:
     name = " ".join(text(title).split()) or ", ".join(f"{key}={value}" for key, value in labels.items())
     return AlertIn(
@@ -108,4 +109,5 @@ def alert(
         rule=text(rule),
         link=web_link(link),
         starts_at=starts_at,
+        **flags,
     )
