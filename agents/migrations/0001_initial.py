@@ -1,4 +1,5 @@
 import agents.providers.models
+import agents.triggers.cron
 import django.core.validators
 import policies.base.fields
 import policies.outbound
@@ -120,7 +121,17 @@ class Migration(migrations.Migration):
             name='Trigger',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('when', models.CharField(choices=[('incident_created', 'An incident is created')], default='incident_created', max_length=24)),
+                ('when', models.CharField(choices=[('incident_created', 'An incident is created'), ('incident_resolved', 'An incident is resolved'), ('incident_reopened', 'An incident is reopened'), ('incident_escalated', 'An incident is escalated'), ('signal', 'A source sends an event'), ('schedule', 'On a schedule'), ('tag_condition', 'A reading crosses a threshold'), ('patrol', 'On patrol'), ('notification_stage', 'An analysis stage is reached'), ('duty', 'Its duty comes up')], default='incident_created', max_length=24)),
+                ('tag', models.CharField(blank=True, help_text='For incidents, an optional branch such as plant/tanks. For a reading, its path or service/metric.', max_length=255, verbose_name='tag path')),
+                ('min_severity', models.PositiveSmallIntegerField(blank=True, choices=[(1, 'Critical'), (2, 'High'), (3, 'Medium'), (4, 'Low'), (5, 'Info')], help_text='Empty for any.', null=True, verbose_name='least severity')),
+                ('new_patterns', models.BooleanField(default=False, help_text='Otherwise every event of the source starts a run.', verbose_name='only new log patterns')),
+                ('cron', models.CharField(blank=True, help_text="Five fields, in the project's time zone: 0 9 * * 1-5 is nine o'clock on weekdays.", max_length=255, validators=[agents.triggers.cron.validate_cron], verbose_name='cron line')),
+                ('operator', models.CharField(blank=True, choices=[('>', '>'), ('>=', '>='), ('<', '<'), ('<=', '<='), ('==', '=='), ('!=', '!=')], max_length=2, verbose_name='comparison')),
+                ('threshold', models.FloatField(blank=True, null=True)),
+                ('hold_off_minutes', models.PositiveIntegerField(blank=True, help_text='How long it stays quiet after firing. Empty for 15.', null=True, validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(527040)], verbose_name='hold-off in minutes')),
+                ('every_minutes', models.PositiveIntegerField(blank=True, null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(527040)], verbose_name='minutes between patrols')),
+                ('stage', models.PositiveSmallIntegerField(blank=True, help_text="The analysis stage's place in the policy, from 1.", null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000)])),
+                ('duty', models.CharField(blank=True, choices=[('triage', 'Triage'), ('diagnose', 'Diagnose'), ('execute', 'Execute'), ('review', 'Review')], max_length=12)),
             ],
             options={
                 'ordering': ['pk'],

@@ -108,6 +108,11 @@ class Migration(migrations.Migration):
             name='project',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
         ),
+        migrations.AddField(
+            model_name='trigger',
+            name='source',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='triggers', to='incidents.source'),
+        ),
         migrations.AlterUniqueTogether(
             name='agentgrant',
             unique_together={('user', 'permission', 'content_object')},

@@ -5,17 +5,34 @@ from policies.base.admin import PartInline, SettingAdmin
 from policies.routing.admin import PolicyAdmin
 from policies.routing.models import Policy
 
+_FIELDSETS = [
+    (None, {"fields": ["agent", "when"]}),
+    ("For incidents, stages and duties", {"fields": ["policy", ("tag", "min_severity"), ("stage", "duty")]}),
+    ("For schedules and patrols", {"fields": [("cron", "every_minutes")]}),
+    (
+        "For events and readings",
+        {"fields": [("source", "new_patterns"), ("operator", "threshold", "hold_off_minutes")]},
+    ),
+]
+
 
 @admin.register(Trigger)
 class TriggerAdmin(SettingAdmin):
-    list_display = ["agent", "when", "policy", "project"]
-    list_select_related = ["agent", "policy", "project"]
+    list_display = ["agent", "__str__", "project"]
+    list_filter = [*SettingAdmin.list_filter, "when"]
+    list_select_related = ["agent", "policy", "source", "project"]
+    fieldsets = [(None, {"fields": ["project", "agent", "when"]}), *_FIELDSETS[1:]]
 
 
 class TriggerInline(PartInline):
     model = Trigger
+    fieldsets = _FIELDSETS
+
+
+class PolicyTriggerInline(TriggerInline):
+    fieldsets = [(None, {"fields": [("agent", "when"), ("tag", "min_severity"), ("stage", "duty")]})]
 
 
 @admin.register(Policy)
 class PolicyWithTriggersAdmin(PolicyAdmin):
-    inlines = [*PolicyAdmin.inlines, TriggerInline]
+    inlines = [*PolicyAdmin.inlines, PolicyTriggerInline]

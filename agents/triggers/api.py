@@ -18,7 +18,7 @@ class TriggerSerializer(SettingSerializer):
 
 
 class TriggerViewSet(SettingViewSet):
-    queryset = Trigger.objects.select_related("agent", "policy")
+    queryset = Trigger.objects.select_related("agent", "policy", "source")
     serializer_class = TriggerSerializer
 
 
