@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('agents', '0001_initial'),
-        ('approvals', '0002_initial'),
+        ('approvals', '0003_initial'),
         ('auth', '0012_alter_user_first_name_max_length'),
         ('incidents', '0002_initial'),
         ('policies', '0001_initial'),

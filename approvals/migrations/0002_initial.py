@@ -8,17 +8,13 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('approvals', '0001_initial'),
-        ('policies', '0001_initial'),
+        ('incidents', '0001_initial'),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='runbook',
-            name='project',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
-        ),
-        migrations.AddConstraint(
-            model_name='runbook',
-            constraint=models.UniqueConstraint(fields=('project', 'slug'), name='approvals_runbook_slug'),
+            model_name='approval',
+            name='incident',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='approvals', to='incidents.incident'),
         ),
     ]
