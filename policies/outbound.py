@@ -17,6 +17,7 @@ MAX_BYTES = 8 * 2**20
 MAX_REDIRECTS = 3
 # Cloud metadata services that are not link-local.
 _METADATA = {ipaddress.ip_address(address) for address in ("fd00:ec2::254", "fd20:ce::254", "100.100.100.200")}
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")  # a gateway dials the IPv4 address in the last four bytes
 _sessions: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, aiohttp.ClientSession] = weakref.WeakKeyDictionary()
 
 
@@ -58,6 +59,8 @@ def validate_url(value: str) -> None:
 def check_address(dialled: str) -> None:
     address = ipaddress.ip_address(dialled.partition("%")[0])
     address = getattr(address, "ipv4_mapped", None) or address
+    if address in _NAT64:
+        address = ipaddress.IPv4Address(address.packed[-4:])
     if address.is_link_local or address.is_multicast or address.is_unspecified or address in _METADATA:
         raise Refused(f"{address} is a link-local or reserved address, which Firstwatch never contacts.")
     allowed = [ipaddress.ip_network(network, strict=False) for network in settings.OUTBOUND_NETWORKS]
@@ -100,23 +103,28 @@ def wait_for(work: Any) -> Any:
 
 
 async def fetch(
-    method: str, url: str | URL, *, seconds: float = 20, limit: int = MAX_BYTES, **options: Any
+    method: str, url: str | URL, *, seconds: float = 20, limit: int = MAX_BYTES, follow: bool = True, **options: Any
 ) -> Response:
-    """Takes aiohttp's `options`. A body over `limit` is cut. Only a GET follows a redirect, within its origin."""
+    """Takes aiohttp's `options`. A body over `limit` is cut. Only a GET may `follow` a redirect, within its origin."""
     target = URL(url)
     try:
         async with asyncio.timeout(seconds):
             for _ in range(MAX_REDIRECTS + 1):
                 async with session().request(method, target, allow_redirects=False, **options) as reply:
-                    moved = reply.url.join(URL(reply.headers.get("Location", "")))
-                    if method != "GET" or reply.status not in (301, 302, 303, 307, 308):
+                    if not follow or method != "GET" or reply.status not in (301, 302, 303, 307, 308):
                         return await _read(reply, limit)
+                    moved = reply.url.join(URL(reply.headers.get("Location", "")))
                     if moved.origin() != target.origin():
                         raise OutboundError(f"{target.host} redirects to another origin, which is not followed.")
                     target, options = moved, options | {"params": None}
             raise OutboundError(f"{target.host} redirects too many times.")
+    except aiohttp.ConnectionTimeoutError:
+        raise Unreachable(f"Cannot connect to {target.host}:{target.port} (timed out).") from None
     except TimeoutError:
         raise OutboundError(f"{target.host} did not answer within {seconds:.0f} seconds.") from None
+    except aiohttp.ClientConnectorCertificateError as error:
+        cause = getattr(error.certificate_error, "verify_message", "not valid")
+        raise Unreachable(f"The certificate of {target.host} is not trusted ({cause}).") from None
     except aiohttp.ClientConnectorError as error:
         if isinstance(error.os_error, Refused):
             raise error.os_error from None

@@ -1,5 +1,6 @@
 import django.core.validators
 import django.utils.timezone
+import incidents.connections.rules
 import incidents.formats.protocol
 import policies.base.fields
 from django.db import migrations, models
@@ -42,8 +43,29 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('slug', models.CharField(help_text='Its name in files and in the API.', max_length=64, validators=[django.core.validators.RegexValidator('^[a-z0-9_-]+\\Z', 'Use only lower-case letters, digits, - and _.')])),
                 ('name', models.CharField(blank=True, help_text='Shown to people. The slug, if left empty.', max_length=255)),
+                ('kind', models.CharField(choices=[('prometheus', 'Prometheus'), ('loki', 'Loki'), ('kubernetes', 'Kubernetes'), ('aws', 'AWS'), ('http', 'HTTP'), ('searxng', 'Web search (SearXNG)'), ('mcp', 'MCP server')], max_length=12)),
                 ('description', models.TextField(blank=True, help_text='What it holds. Agents are shown this.', max_length=1000)),
+                ('url', models.CharField(blank=True, help_text='Such as http://prometheus:9090. Empty for AWS itself.', max_length=500, validators=[incidents.connections.rules.validate_address], verbose_name='address')),
+                ('ca_certificate', models.TextField(blank=True, help_text="In PEM form, if a private authority signed the server's certificate.", max_length=100000, validators=[incidents.connections.rules.validate_certificate], verbose_name='CA certificate')),
+                ('token', policies.base.fields.SecretField(blank=True, help_text='Sent as a Bearer token. For AWS, the session token of a temporary key.', validators=[incidents.connections.rules.validate_one_line])),
+                ('username', models.CharField(blank=True, help_text='For Basic authentication.', max_length=255)),
+                ('password', policies.base.fields.SecretField(blank=True)),
+                ('headers', policies.base.fields.SecretMapField(blank=True, default=dict, help_text='One a line, as name: value.', validators=[incidents.connections.rules.validate_headers], verbose_name='extra headers')),
+                ('operations', policies.base.fields.TextListField(blank=True, default=list, help_text='What it may be asked to do.')),
+                ('paths', policies.base.fields.TextListField(blank=True, default=list, help_text='HTTP: these paths, and all below them.', validators=[incidents.connections.rules.validate_paths])),
+                ('namespaces', policies.base.fields.TextListField(blank=True, default=list, help_text='Kubernetes: only these. Empty for all.')),
+                ('read_only_tools', policies.base.fields.TextListField(blank=True, default=list, help_text='MCP: the allowed tools that change nothing. Any other call waits for approval.', verbose_name='read-only tools')),
                 ('open_to_built_in', models.BooleanField(default=False, verbose_name='open to the built-in agents')),
+                ('region', models.CharField(default='us-east-1', help_text='For verification and the built-in agents. A custom agent names its own.', max_length=40, validators=[incidents.connections.rules.validate_region])),
+                ('access_key_id', policies.base.fields.SecretField(blank=True, validators=[incidents.connections.rules.validate_one_line], verbose_name='access key ID')),
+                ('secret_access_key', policies.base.fields.SecretField(blank=True)),
+                ('machine_credentials', models.BooleanField(default=False, help_text='Only a superuser may allow this.', verbose_name="use this machine's credentials")),
+                ('suspended', models.BooleanField(default=False)),
+                ('status', models.CharField(choices=[('pending', 'Pending verification'), ('active', 'Active'), ('suspended', 'Suspended')], default='pending', editable=False, max_length=10)),
+                ('verified_at', models.DateTimeField(editable=False, null=True)),
+                ('by_hand', models.BooleanField(default=False, editable=False, verbose_name='activated by hand')),
+                ('problem', models.TextField(editable=False, help_text='Why the latest verification failed, if it did.')),
+                ('tools', models.JSONField(default=dict, editable=False, help_text='What an MCP server offered when verified.')),
             ],
             options={
                 'ordering': ['slug'],

@@ -27,7 +27,7 @@ def resolving_to(monkeypatch):
     return set_up
 
 
-@pytest.mark.parametrize("address", ["169.254.7.7", "fe80::7", "::ffff:169.254.7.7", "0.0.0.0"])
+@pytest.mark.parametrize("address", ["169.254.7.7", "fe80::7", "::ffff:169.254.7.7", "64:ff9b::169.254.7.7", "0.0.0.0"])
 def test_a_name_that_resolves_to_a_link_local_address_is_never_dialled(resolving_to, address):
     resolving_to(address)
     with pytest.raises(outbound.Refused, match="link-local"):

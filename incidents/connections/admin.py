@@ -1,0 +1,113 @@
+from functools import partial
+from typing import Any
+
+from django.contrib import admin, messages
+from django.db import transaction
+from django.template.loader import render_to_string
+from unfold.decorators import action, display
+
+from incidents.connections import services
+from incidents.connections.kinds import OPERATIONS, USUAL, Kind
+from incidents.connections.models import Connection
+from policies.base.admin import SettingAdmin
+from policies.base.errors import Conflict
+
+_CREDENTIALS = ["token", "username", "password", "headers", "ca_certificate"]
+_AWS = ["region", "access_key_id", "secret_access_key", "machine_credentials"]
+_LIMITS = {Kind.HTTP: ["paths"], Kind.KUBERNETES: ["namespaces"], Kind.MCP: ["read_only_tools"]}
+_OF_SOME_KINDS = {*_AWS, *_CREDENTIALS, *(name for names in _LIMITS.values() for name in names)}
+_COLOURS = {"Active": "success", "Pending verification": "warning", "Suspended": "danger"}
+
+
+@admin.register(Connection)
+class ConnectionAdmin(SettingAdmin):
+    list_display = ["slug", "kind", "url", "state", "verified_at", "open_to_built_in", "project"]
+    list_filter = ["status", "kind", *SettingAdmin.list_filter]
+    search_fields = ["slug", "name", "url"]
+    readonly_fields = ["standing", "possible"]
+    actions = ["verify", "activate", "suspend"]
+    actions_submit_line = ["then_verify", "then_activate", "then_suspend"]
+    fieldsets = [
+        (None, {"fields": ["standing", "project", "slug", "name", "kind", "url", "description"]}),
+        (
+            "What it allows",
+            {"fields": ["possible", "operations", "read_only_tools", "paths", "namespaces", "open_to_built_in"]},
+        ),
+        ("AWS", {"fields": _AWS}),
+        ("Credentials", {"fields": _CREDENTIALS}),
+    ]
+    conditional_fields = {
+        name: f"kind == '{kind}'" for kind, names in (_LIMITS | {Kind.AWS: _AWS}).items() for name in names
+    }
+
+    def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
+        return [*super().get_readonly_fields(request, obj), *(["kind"] if obj else [])]
+
+    def get_fieldsets(self, request: Any, obj: Any = None) -> Any:
+        """A saved connection shows only what its kind uses."""
+        hidden = {"standing"}
+        if obj:
+            own = [*_AWS, "token", "ca_certificate"] if obj.kind == Kind.AWS else _CREDENTIALS
+            hidden = _OF_SOME_KINDS - {*own, *_LIMITS.get(obj.kind, [])}
+        parts = [
+            (title, {"fields": [name for name in part["fields"] if name not in hidden]})
+            for title, part in super().get_fieldsets(request, obj)
+        ]
+        return [(title, part) for title, part in parts if part["fields"]]
+
+    @display(description="Status", ordering="status", label=_COLOURS)
+    def state(self, connection: Connection) -> str:
+        return connection.get_status_display()
+
+    @display(description="Status")
+    def standing(self, connection: Connection) -> str:
+        failed = f" The latest verification failed: {connection.problem}" if connection.problem else ""
+        return services.standing(connection) + failed
+
+    @display(description="Possible operations")
+    def possible(self, connection: Connection) -> str:
+        shown = {"connection": connection, "operations": OPERATIONS.get(connection.kind)}
+        return render_to_string("incidents/connection_operations.html", shown)
+
+    def save_related(self, request: Any, form: Any, formsets: Any, change: bool) -> None:
+        connection = form.instance
+        if not change and not connection.operations:
+            connection.operations = list(USUAL.get(connection.kind, ()))
+        super().save_related(request, form, formsets, change)
+        pressed = [
+            one for one in self.get_actions_submit_line(request, connection.pk) if one.action_name in request.POST
+        ]
+        # After the commit, since no transaction may span a call.
+        for step in [one.method for one in pressed] or ([] if change else [self.then_verify]):
+            transaction.on_commit(partial(step, request, connection))
+
+    def _each(self, service: Any, request: Any, rows: Any) -> None:
+        for connection in self.changeable(request, rows):
+            try:
+                messages.info(request, services.standing(service(connection, request.user)))
+            except Conflict as failure:
+                messages.error(request, str(failure))
+
+    @admin.action(description="Verify with a real call", permissions=["change"])
+    def verify(self, request: Any, rows: Any) -> None:
+        self._each(services.verify, request, rows)
+
+    @admin.action(description="Activate by hand", permissions=["change"])
+    def activate(self, request: Any, rows: Any) -> None:
+        self._each(services.activate, request, rows)
+
+    @admin.action(description="Suspend", permissions=["change"])
+    def suspend(self, request: Any, rows: Any) -> None:
+        self._each(services.suspend, request, rows)
+
+    @action(description="Save and verify")
+    def then_verify(self, request: Any, connection: Connection) -> None:
+        self.verify(request, [connection])
+
+    @action(description="Activate")
+    def then_activate(self, request: Any, connection: Connection) -> None:
+        self.activate(request, [connection])
+
+    @action(description="Suspend")
+    def then_suspend(self, request: Any, connection: Connection) -> None:
+        self.suspend(request, [connection])
