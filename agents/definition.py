@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 from agents import built_in
 from agents.actions.models import Action
 from agents.models import Agent
-from agents.providers.models import Provider
+from agents.providers.models import ModelSettings, Provider
 from incidents.connections.models import Connection
 from incidents.sources.models import Source
 from policies.base.cache import per_revision
@@ -143,16 +143,19 @@ def define(project: Project, agent: Agent, **given: Any) -> Definition:
 def _model(project: Project, agent: Agent) -> Model:
     providers = providers_of(project)
     provider = providers.get(agent.provider_id or next(iter(providers), 0))
-    if provider is None:
-        return Model()
+    return model_of(provider, name=agent.model, own=agent) if provider else Model()
+
+
+def model_of(provider: Provider, *, name: str = "", own: ModelSettings | None = None) -> Model:
+    own = own or provider
     return Model(
         provider_id=provider.pk,
         provider=provider.slug,
-        name=agent.model or provider.default_model,
+        name=name or provider.default_model,
         context_window=provider.context_window,
-        temperature=provider.temperature if agent.temperature is None else agent.temperature,
-        max_reply_tokens=agent.max_reply_tokens or provider.max_reply_tokens,
-        reasoning=agent.reasoning or provider.reasoning,
+        temperature=provider.temperature if own.temperature is None else own.temperature,
+        max_reply_tokens=own.max_reply_tokens or provider.max_reply_tokens,
+        reasoning=own.reasoning or provider.reasoning,
     )
 
 

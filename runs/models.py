@@ -71,6 +71,7 @@ class Run(ProjectModel):
     started_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, db_index=False)
     severity = models.PositiveSmallIntegerField(choices=Severity, default=Severity.MEDIUM)
     only_if_open = models.BooleanField(default=False, help_text="Skipped if its incident resolves before it starts.")
+    replays = models.ForeignKey("self", models.CASCADE, null=True, related_name="+", help_text="In a backtest.")
     definition = models.JSONField(null=True, help_text="The agent's settings, frozen at the start.")
 
     # What came of it

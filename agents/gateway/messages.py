@@ -1,5 +1,6 @@
 """What goes into the gateway and what comes out."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +25,12 @@ class Call:
     name: str
     arguments: Masked  # a JSON object
     fault: str = ""  # why the arguments that the model wrote cannot be used
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+def call_key(name: str, arguments: str) -> str:
+    """The same for two calls that ask the same."""
+    return name + json.dumps(json.loads(arguments), sort_keys=True)
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,9 @@ class Reply:
     extra: dict[str, Any] = field(default_factory=dict)
     tokens_in: int = 0
     tokens_out: int = 0
+    tokens_lost: int = 0  # charged for earlier attempts whose outcome is unknown
     fault: str = ""  # why there is neither text nor a call
+    warning: str = ""
 
 
 @dataclass(frozen=True)
@@ -48,6 +57,18 @@ class Message:
     call_id: str = ""
 
 
+@dataclass
+class Draft:
+    """A reply as one of the two APIs gave it, before mending and masking."""
+
+    text: Any
+    calls: list[dict[str, Any]]  # each with id, name, arguments and extra
+    extra: dict[str, Any]
+    tokens_in: Any
+    tokens_out: Any
+    ended: Any  # the finish reason, in the words of Chat Completions
+
+
 BYTES_PER_TOKEN = 3  # logs and ids cut up finer than prose does
 
 
@@ -57,4 +78,7 @@ def estimate(text: str) -> int:
 
 def estimate_all(messages: list[Message], tools: list[dict[str, Any]]) -> int:
     calls = sum(estimate(call.name + call.arguments) for message in messages for call in message.calls)
-    return calls + sum(estimate(message.text) for message in messages) + (estimate(str(tools)) if tools else 0)
+    thoughts = sum(estimate(message.extra.get("reasoning_content", "")) - 4 for message in messages if message.extra)
+    return (
+        calls + thoughts + sum(estimate(message.text) for message in messages) + (estimate(str(tools)) if tools else 0)
+    )

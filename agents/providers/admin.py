@@ -1,5 +1,7 @@
 from django.contrib import admin
+from django.http import HttpRequest
 
+from agents.providers import services
 from agents.providers.models import Provider
 from policies.base.admin import SettingAdmin
 
@@ -8,9 +10,23 @@ from policies.base.admin import SettingAdmin
 class ProviderAdmin(SettingAdmin):
     list_display = ["slug", "kind", "default_model", "is_default", "project"]
     search_fields = ["slug", "name", "default_model"]
+    readonly_fields = ["serves"]
+    buttons = ["test", "refresh_models"]
     fieldsets = [
         (None, {"fields": ["project", "slug", "name", "is_default"]}),
-        ("Endpoint", {"fields": ["kind", "base_url", "api_key", "headers"]}),
-        ("Defaults", {"fields": ["default_model", "context_window", "temperature", "max_reply_tokens", "reasoning"]}),
+        ("Endpoint", {"fields": ["kind", "base_url", "api", "api_key", "headers"]}),
+        (
+            "Defaults",
+            {"fields": ["default_model", "serves", "context_window", "temperature", "max_reply_tokens", "reasoning"]},
+        ),
         ("Budget and prices", {"fields": ["budget_tokens", "budget_hours", "input_price", "output_price"]}),
     ]
+
+    def serves(self, provider: Provider) -> str:
+        return ", ".join(provider.models_served) or "Press Refresh models to see."
+
+    def test(self, request: HttpRequest, provider: Provider) -> str:
+        return services.test(provider)
+
+    def refresh_models(self, request: HttpRequest, provider: Provider) -> str:
+        return f"{provider} serves {len(services.refresh_models(provider))} models."

@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from policies.base.fields import SecretField, SecretMapField
+from policies.base.fields import SecretField, SecretMapField, TextListField
 from policies.base.models import NamedSetting
 from policies.outbound import validate_url
 from policies.roles import Role
@@ -52,11 +52,22 @@ class Provider(NamedSetting, ModelSettings):
         LLAMA_CPP = "llama_cpp", "llama.cpp"
         COMPATIBLE = "openai_compatible", "Other, compatible with OpenAI"
 
+    class Api(models.TextChoices):
+        CHAT = "chat", "Chat Completions"
+        RESPONSES = "responses"
+
     read_role = Role.EDITOR
 
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.COMPATIBLE)
     base_url = models.CharField(
         "address", max_length=500, blank=True, validators=[validate_url], help_text="Empty for the vendor's usual one."
+    )
+    api = models.CharField(
+        "API",
+        max_length=10,
+        choices=Api,
+        default=Api.CHAT,
+        help_text="OpenAI's newer models reason with tools only by Responses.",
     )
     api_key = SecretField("API key", blank=True)
     headers: Any = SecretMapField("extra headers", blank=True, default=dict, help_text="One a line, as name: value.")
@@ -64,6 +75,7 @@ class Provider(NamedSetting, ModelSettings):
         "the project's default", default=False, help_text="For the built-in agents. If none is, the oldest serves."
     )
     default_model = models.CharField(max_length=255, blank=True)
+    models_served = TextListField(editable=False)
     context_window = models.PositiveIntegerField(
         default=128_000, validators=[MinValueValidator(SMALLEST_WINDOW)], help_text="In tokens."
     )
@@ -96,6 +108,10 @@ class Provider(NamedSetting, ModelSettings):
         super().clean()
         if not self.address:
             raise ValidationError({"base_url": "This kind of provider needs an address."})
+        if not all(
+            text.isascii() and text.isprintable() for text in (self.api_key, *self.headers, *self.headers.values())
+        ):
+            raise ValidationError("The API key and the headers must be plain ASCII, each on one line.")
 
     def save(self, **kwargs: Any) -> None:
         if self.is_default:

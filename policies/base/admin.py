@@ -137,6 +137,26 @@ def _explained(request: HttpRequest, view: Any, *args: Any, **kwargs: Any) -> Ht
 
 
 class SettingAdmin(Audited, ProjectAdminBase):
+    # Names of methods (request, item) that return a message, or raise Conflict. Each becomes a button on the form.
+    buttons: list[str] = []
+    change_form_outer_before_template = "admin/buttons.html"
+
+    def changeform_view(self, request: HttpRequest, object_id: Any = None, *args: Any, **kwargs: Any) -> HttpResponse:
+        if (pressed := request.POST.get("_button")) in self.buttons:
+            return _explained(request, self._press, object_id, pressed)
+        return super().changeform_view(request, object_id, *args, **kwargs)
+
+    def _press(self, request: HttpRequest, object_id: str, name: str) -> HttpResponse:
+        """Outside any transaction, since a button may call another service."""
+        item = self.get_object(request, object_id)
+        if item is None or not self.has_change_permission(request, item):
+            raise PermissionDenied
+        messages.success(request, getattr(self, name)(request, item))
+        return HttpResponseRedirect(request.get_full_path())
+
+    def button_labels(self) -> list[tuple[str, str]]:
+        return [(name, name.replace("_", " ").capitalize()) for name in self.buttons]
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return bool(access_of(request).project_ids(self.model.write_role))
 

@@ -40,6 +40,7 @@ async def take_turn(session: Session, *, last: bool) -> Step:
         calls=[] if last else [asdict(call) for call in reply.calls],
         extra=reply.extra,
         fault=reply.fault or ("The model called a tool where it had to answer." if last and reply.calls else ""),
+        warning=reply.warning,
         provider=session.definition.model.provider,
         tokens=[reply.tokens_in, reply.tokens_out],
         sent={"tokens": fitted.tokens, "shown": fitted.shown, "dropped": fitted.dropped},
@@ -61,11 +62,21 @@ async def ask(
     run.in_flight = needed
     await session.save()
     try:
-        reply = await gateway.ask(messages, tools, max_tokens=longest, seconds=session.seconds_left * share_of_time)
+        reply = await gateway.ask(
+            messages,
+            tools,
+            max_tokens=longest,
+            seconds=session.seconds_left * share_of_time,
+            spare=session.tokens_left - needed - longest,
+        )
     except ModelError as error:
         run.tokens, run.in_flight = run.tokens + min(error.tokens, session.tokens_left), 0
         raise
-    run.tokens, run.in_flight, run.interruptions = run.tokens + reply.tokens_in + reply.tokens_out, 0, 0
+    run.tokens, run.in_flight, run.interruptions = (
+        run.tokens + reply.tokens_in + reply.tokens_out + reply.tokens_lost,
+        0,
+        0,
+    )
     prices = (gateway.provider.input_price, gateway.provider.output_price)
     if prices != (None, None):
         run.cost = (run.cost or 0) + float(

@@ -3,17 +3,18 @@
 import asyncio
 import json
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pydantic
 
-from agents.gateway.messages import Call
+from agents.gateway.messages import Call, call_key
 from agents.tools.protocol import Arguments, Result, Tool, ToolError, schema_of
 from policies.outbound import OutboundError
 from policies.privacy.levels import Masked
 from policies.privacy.masker import each_text
 from runs.loop.conversation import MOST_SHOWN
+from runs.loop.replay import NotRecorded, recorded_result
 from runs.loop.session import Effect, Session
 from runs.models import Step
 
@@ -43,14 +44,14 @@ class _Outcome:
     text: str
     ok: bool = True
     effect: Effect | None = None
-    page_of: tuple[str, int] | None = None
+    detail: dict[str, Any] = field(default_factory=dict)
 
 
 async def carry_out(session: Session, calls: list[Call]) -> None:
-    earlier = {_key(step.name, step.detail["arguments"]): step for step in session.of_kind(Step.Kind.RESULT)}
+    earlier = {call_key(step.name, step.detail["arguments"]): step for step in session.of_kind(Step.Kind.RESULT)}
     tasks: dict[str, asyncio.Task[_Outcome]] = {}
     for call in calls[:MOST_CALLS]:
-        key = _key(call.name, call.arguments)
+        key = call_key(call.name, call.arguments)
         if not call.fault and key not in tasks and not (key in earlier and earlier[key].label):
             tasks[key] = asyncio.create_task(_attempt(session, call))
     try:
@@ -61,7 +62,7 @@ async def carry_out(session: Session, calls: list[Call]) -> None:
         for task in tasks.values():
             task.cancel()
     for call in calls:
-        key = _key(call.name, call.arguments)
+        key = call_key(call.name, call.arguments)
         detail: dict[str, Any] = {"name": call.name, "call": call.id, "arguments": call.arguments}
         if not call.fault and key in earlier and (earlier[key].label or key not in tasks):
             session.add(Step.Kind.RESULT, Masked(earlier[key].text), label=earlier[key].label, repeated=True, **detail)
@@ -75,15 +76,11 @@ async def carry_out(session: Session, calls: list[Call]) -> None:
             if large
             else session.masker.inbound(outcome.text)
         )
-        detail |= {"page_of": outcome.page_of} if outcome.page_of else {"repeated": True} if key in earlier else {}
+        detail |= outcome.detail | ({"repeated": True} if key in earlier else {})
         label = session.next_label() if outcome.ok else ""
         earlier[key] = session.add(
             Step.Kind.RESULT, Masked(text[:MOST_STORED]), label=label, effect=outcome.effect, **detail
         )
-
-
-def _key(name: str, arguments: str) -> str:
-    return name + json.dumps(json.loads(arguments), sort_keys=True)
 
 
 async def _attempt(session: Session, call: Call) -> _Outcome:
@@ -97,6 +94,8 @@ async def _attempt(session: Session, call: Call) -> _Outcome:
     except pydantic.ValidationError as error:
         wrong = "; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors())
         return _Outcome(f"The call was not made. Mend its arguments. {wrong}", ok=False)
+    except NotRecorded as error:
+        return _Outcome(str(error), ok=False, detail={"not_recorded": True})
     except (ToolError, OutboundError) as error:
         return _Outcome(str(error), ok=False)
     except TimeoutError:
@@ -114,7 +113,7 @@ async def _call(session: Session, call: Call) -> str | Result:
     arguments = tool.arguments.model_validate(each_text(json.loads(call.arguments), unmask))
     if not session.definition.permits(permission := tool.permission(arguments)):
         raise ToolError(f"The service account {session.definition.account} does not allow {permission}.")
-    return await tool.function(session.scope, arguments)
+    return recorded_result(session, call, tool) or await tool.function(session.scope, arguments)
 
 
 def _page(session: Session, asked: ReadMore) -> _Outcome:
@@ -122,4 +121,6 @@ def _page(session: Session, asked: ReadMore) -> _Outcome:
     if step is None or asked.offset >= len(step.text):
         raise ToolError("There is nothing at that label and offset. Use those that the cut result names.")
     # One character more than is ever shown, so that the page is cut in turn, and names the next offset.
-    return _Outcome(Masked(step.text[asked.offset : asked.offset + MOST_SHOWN + 1]), page_of=(step.label, asked.offset))
+    return _Outcome(
+        Masked(step.text[asked.offset : asked.offset + MOST_SHOWN + 1]), detail={"page_of": (step.label, asked.offset)}
+    )

@@ -11,6 +11,7 @@ from policies.base import db
 from policies.base.prompts import prompt
 from policies.privacy.levels import Masked
 from policies.privacy.masker import each_text
+from runs.loop.replay import recorded_context
 from runs.loop.session import Session
 from runs.models import Step
 
@@ -22,6 +23,10 @@ async def open_context(session: Session) -> None:
     definition, scope = session.definition, session.scope
     own_words = session.masker.inbound("\n\n".join(filter(None, [definition.prompt, definition.instructions])))
     session.add(Step.Kind.SYSTEM, Masked(prompt("runs/prompts/system.txt", job=own_words)), tools=list(session.tools))
+    if recorded := recorded_context(session):
+        for step in recorded:
+            session.add(Step.Kind.CONTEXT, Masked(step.text), name=step.name, label=step.label, **step.detail)
+        return
     if not session.incident:
         session.add(Step.Kind.CONTEXT, session.run.subject, name="Goal", label="E1")
         return

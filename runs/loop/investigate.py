@@ -34,11 +34,12 @@ async def investigate(session: Session) -> Answer:
             elif not step.text:
                 raise ModelError(step.detail["fault"] or "The model's answer was blank.")
             elif not _ask_to_mend(session, step):
-                return Answer(step.text, _doubt(session, step.text), _reminder(session, "last_turn"))
+                remarks = [_reminder(session, "last_turn"), step.detail["warning"]]
+                return Answer(step.text, _doubt(session, step.text), " ".join(filter(None, remarks)))
     except DoesNotFit:
         raise
     except ModelError as error:
-        _remind(session, "fallback", session.masker.outbound(str(error)))
+        _remind(session, "fallback", str(error))
     return await _fallback(session)
 
 
@@ -79,9 +80,10 @@ async def _fallback(session: Session) -> Answer:
     try:
         if session.steps[-1].kind != Step.Kind.REPLY:
             await take_turn(session, last=True)
+        again = session.steps[-1].detail["fault"]
     except ModelError as error:
-        again = session.masker.outbound(str(error))
-        trouble = trouble if again[:60] == trouble[:60] else f"{trouble} {again}"
+        again = str(error)
+    trouble = trouble if again[:60] in trouble else f"{trouble} {again}"
     answers = [step.text for step in session.of_kind(Step.Kind.REPLY) if step.text and not calls_in(step)]
     if not answers:
         return Answer("", " ".join(filter(None, [_reminder(session, "last_turn"), trouble])))

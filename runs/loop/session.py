@@ -44,7 +44,9 @@ class Session:
         if self.incident:
             self.incident.project = self.project
         self.masker = masker_for(run.project, definition.privacy_input, definition.privacy_output, run.placeholders)
-        self.scope = Scope(run.project, definition, run.incident, run.pk, run.kind, run.purpose)
+        self.recorded = list(run.replays.steps.all()) if run.replays else []
+        as_of = (run.replays.started_at or run.replays.created_at) if run.replays else None
+        self.scope = Scope(run.project, definition, run.incident, run.pk, run.kind, run.purpose, as_of)
         self.tools = tools_for(self.scope)
         provider = providers_of(run.project).get(definition.model.provider_id or 0)
         self.gateway = Gateway(provider, definition.model, self.masker) if provider else None

@@ -102,7 +102,7 @@ def test_a_hung_model_ends_the_run_at_its_limit_of_seconds(shop, model):
     shop.agent(limits={"max_seconds": 1})
     model.script(hangs)
     run = shop.run()
-    assert (run.status, "did not answer" in run.reason) == ("degraded", True)
+    assert (run.status, "too slow" in run.reason) == ("degraded", True)
     assert run.seconds < 10
 
 
