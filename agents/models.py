@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Any
 
 from django.conf import settings
@@ -49,6 +50,7 @@ class Agent(NamedSetting, ModelSettings, PrivacyLevels):
     write_role = Role.EDITOR
     grantable = True
     admin_fields = ("trust", "runbook_mode", "pipeline_mode", "service_account", "editors")
+    awaited: Collection[int] = ()  # connections that the project file being applied will verify afterwards
 
     built_in = models.BooleanField(default=False, editable=False)
     description = models.TextField(blank=True, max_length=1000)
@@ -140,7 +142,7 @@ class Agent(NamedSetting, ModelSettings, PrivacyLevels):
             raise ValidationError({"regions": "Expected the slugs of connections, each with its regions."})
         held = set(self.connections.all()) if self.pk else set()
         for connection in links["connections"]:
-            if connection not in held and (reason := connection.why_unusable()):
+            if connection not in held and (reason := connection.why_unusable(awaited=connection.pk in self.awaited)):
                 raise ValidationError({"connections": reason})
             if reason := connection.why_not_with(self.regions.get(connection.slug)):
                 raise ValidationError({"regions": reason})

@@ -101,6 +101,7 @@ class AgentSerializer(SettingSerializer):
         return {name.rstrip("_"): field for name, field in super().get_fields().items()}
 
     def store(self, item: Agent, values: dict[str, Any]) -> None:
+        item.awaited = self.context.get("awaited", ())
         if not item.pk:
             values.setdefault("actions", [{"type": "annotate"}])
         super().store(item, values)

@@ -60,7 +60,7 @@ class StartSerializer(Strict):
 
 class AgentViewSet(NamedViewSet):
     queryset = Agent.objects.select_related("project", "provider", "service_account").prefetch_related(
-        *(link.name for link in Agent._meta.many_to_many), "actions", "triggers__policy"
+        *(link.name for link in Agent._meta.many_to_many), "actions", "triggers__policy", "triggers__source"
     )
     serializer_class = AgentSerializer
 

@@ -6,7 +6,7 @@ from policies import audit
 from policies.base import rows
 from runs.admission import budgets, usage
 from runs.models import Run
-from runs.signals import run_ended
+from runs.signals import run_ended, run_paused
 from runs.workers import doorbell
 
 _STOPPED = [
@@ -29,6 +29,7 @@ def end(run: Run, status: str, reason: str = "") -> None:
 def pause(run: Run, reason: str) -> None:
     """A pending run holds no worker, no slot and no reservation."""
     _stop(run, Run.Status.PENDING, reason)
+    run_paused.send(Run, run=run)
 
 
 def resume(run: Run) -> None:

@@ -24,19 +24,23 @@ from policies.models import Project
 class Report:
     changes: list[str] = field(default_factory=list)
     kept: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     new_tokens: dict[str, str] = field(default_factory=dict)
 
 
 def apply(data: dict[str, Any], actor: Actor, *, dry_run: bool = False, prune: bool = False) -> Report:
+    application = _Application(actor)
     with transaction.atomic():
-        report = _Application(actor).apply(data, prune)
+        report = application.apply(data, prune)
         transaction.set_rollback(dry_run)
+    if not dry_run:  # what needs the network, such as verifying a connection, has no place in the transaction
+        report.notes = [step() for step in application.context["afterwards"]]
     return report
 
 
 class _Application:
     def __init__(self, actor: Actor) -> None:
-        self.context: dict[str, Any] = {"actor": actor}
+        self.context: dict[str, Any] = {"actor": actor, "afterwards": []}
         self.report = Report()
         self.problems: list[tuple[Path, str]] = []
 

@@ -79,7 +79,9 @@ class RowSerializer(Strict, serializers.ModelSerializer):
 
     def build_standard_field(self, field_name: str, model_field: Any) -> Any:
         kind, options = super().build_standard_field(field_name, model_field)
-        loose: dict[str, Any] = {key: options[key] for key in ("required", "help_text", "label") if key in options}
+        loose: dict[str, Any] = {
+            key: options[key] for key in ("required", "help_text", "label", "read_only") if key in options
+        }
         if isinstance(model_field, fields.TokenField):
             return TokenField, {"write_only": True, "required": False, "max_length": 512}
         if isinstance(model_field, fields.SecretField):

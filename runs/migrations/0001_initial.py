@@ -62,6 +62,7 @@ class Migration(migrations.Migration):
                 ('agent', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='runs', to='agents.agent')),
                 ('incident', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='incidents.incident')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+                ('replays', models.ForeignKey(help_text='In a backtest.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.run')),
                 ('started_by', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, to=settings.AUTH_USER_MODEL)),
                 ('trigger', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, to='agents.trigger')),
             ],

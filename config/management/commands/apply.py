@@ -35,4 +35,4 @@ class Command(commands.Command):
         shown_once = [
             f"The token of the source {slug}, shown this once: {token}" for slug, token in report.new_tokens.items()
         ]
-        return "\n".join([*lines, *shown_once])
+        return "\n".join([*lines, *shown_once, *report.notes])
