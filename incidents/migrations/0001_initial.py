@@ -73,6 +73,33 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Delivery',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('key', models.CharField(max_length=32, unique=True)),
+                ('kind', models.CharField(choices=[('page', 'Page'), ('note', 'Note'), ('resolution', 'Resolution'), ('message', 'Message'), ('digest', 'Digest'), ('test', 'Test')], max_length=12)),
+                ('recipient', models.CharField(help_text='In words.', max_length=255)),
+                ('route', models.CharField(help_text='Tells recipients apart.', max_length=40)),
+                ('addresses', models.JSONField(default=list)),
+                ('severity', models.PositiveSmallIntegerField(choices=[(1, 'Critical'), (2, 'High'), (3, 'Medium'), (4, 'Low'), (5, 'Info')], default=3)),
+                ('title', models.TextField()),
+                ('text', models.TextField()),
+                ('link', models.TextField()),
+                ('items', models.JSONField(default=list, help_text='The lines of a digest.')),
+                ('status', models.CharField(choices=[('pending', 'Pending'), ('sending', 'Sending'), ('gathered', 'Gathered'), ('sent', 'Sent'), ('failed', 'Failed'), ('withdrawn', 'Withdrawn')], default='pending', max_length=12)),
+                ('attempts', models.PositiveSmallIntegerField(default=0)),
+                ('may_retry', models.BooleanField(default=True)),
+                ('error', models.TextField(blank=True, help_text='Why the last attempt failed.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('due_at', models.DateTimeField(default=django.utils.timezone.now, help_text='While sending, when its lease ends.', null=True)),
+                ('tried_at', models.DateTimeField(null=True)),
+            ],
+            options={
+                'verbose_name_plural': 'deliveries',
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Entry',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -115,6 +142,18 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['-pk'],
             },
+        ),
+        migrations.CreateModel(
+            name='Progress',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('round', models.PositiveIntegerField(default=0, help_text='Counts the times that the stages have started.')),
+                ('cause', models.CharField(help_text='What started this round.', max_length=12)),
+                ('position', models.PositiveSmallIntegerField(default=0, help_text='Of the next stage, from 0.')),
+                ('due_at', models.DateTimeField(help_text='When the next stage goes. Empty once the stages have ended.', null=True)),
+                ('unheld_at', models.DateTimeField(help_text='During a hold: when the next stage would go without it.', null=True)),
+                ('note', models.TextField(blank=True, help_text='Joins every message from now on.')),
+            ],
         ),
         migrations.CreateModel(
             name='RejectedItem',

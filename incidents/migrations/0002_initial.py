@@ -25,6 +25,21 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
         ),
         migrations.AddField(
+            model_name='delivery',
+            name='channel',
+            field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, to='policies.channel'),
+        ),
+        migrations.AddField(
+            model_name='delivery',
+            name='digest',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='gathered', to='incidents.delivery'),
+        ),
+        migrations.AddField(
+            model_name='delivery',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
             model_name='entry',
             name='project',
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
@@ -55,9 +70,19 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='timeline', to='incidents.incident'),
         ),
         migrations.AddField(
+            model_name='delivery',
+            name='incident',
+            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='incidents.incident'),
+        ),
+        migrations.AddField(
             model_name='alert',
             name='incident',
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='alerts', to='incidents.incident'),
+        ),
+        migrations.AddField(
+            model_name='progress',
+            name='incident',
+            field=models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='progress', to='incidents.incident'),
         ),
         migrations.AddField(
             model_name='rejecteditem',
@@ -110,6 +135,18 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='incident',
             index=models.Index(fields=['project', 'status'], name='incidents_i_project_c84452_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='delivery',
+            index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='delivery_due'),
+        ),
+        migrations.AddIndex(
+            model_name='delivery',
+            index=models.Index(fields=['channel', 'tried_at'], name='incidents_d_channel_5ab2d8_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='progress',
+            index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='progress_due'),
         ),
         migrations.AddConstraint(
             model_name='source',

@@ -2,6 +2,7 @@ import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 import policies.base.fields
+import policies.channels.models
 import policies.models
 import policies.routing.models
 import uuid
@@ -58,6 +59,60 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Policy',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.CharField(help_text='Its name in files and in the API.', max_length=64, validators=[django.core.validators.RegexValidator('^[a-z0-9_-]+\\Z', 'Use only lower-case letters, digits, - and _.')])),
+                ('name', models.CharField(blank=True, help_text='Shown to people. The slug, if left empty.', max_length=255)),
+                ('position', models.PositiveIntegerField(blank=True, help_text='The first match wins. Empty goes last.', null=True)),
+                ('enabled', models.BooleanField(default=True)),
+                ('match_sources', policies.base.fields.TextListField(blank=True, default=list, help_text='Slugs of sources. Empty matches all.', verbose_name='sources')),
+                ('match_labels', policies.base.fields.TextMapField(blank=True, default=dict, help_text='A value that starts with ~ is a regular expression.', validators=[policies.routing.models.validate_matchers], verbose_name='labels')),
+                ('min_severity', models.PositiveSmallIntegerField(choices=[(1, 'Critical'), (2, 'High'), (3, 'Medium'), (4, 'Low'), (5, 'Info')], default=5, verbose_name='least severity')),
+                ('group_by', policies.base.fields.TextListField(blank=True, default=policies.routing.models.usual_grouping, help_text='Alerts that agree in these labels share an incident.')),
+                ('reopen_minutes', models.PositiveIntegerField(default=30, help_text='An alert that returns this soon reopens its incident. Later, it opens a new one.', validators=[django.core.validators.MaxValueValidator(527040)])),
+                ('min_occurrences', models.PositiveSmallIntegerField(default=1, help_text='An incident opens once its alerts have begun to fire this many times.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(1000)], verbose_name='wait for occurrences')),
+                ('occurrence_minutes', models.PositiveIntegerField(default=60, help_text='Older ones do not count.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(527040)], verbose_name='within minutes')),
+                ('quiet_minutes', models.PositiveIntegerField(blank=True, help_text='For senders that never resolve: an alert ends when it has not been repeated for this long.', null=True, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(527040)])),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+            ],
+            options={
+                'verbose_name_plural': 'policies',
+                'ordering': [models.OrderBy(models.F('position'), nulls_last=True), 'pk'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Member',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('role', models.PositiveSmallIntegerField(choices=[(1, 'Viewer'), (2, 'Contributor'), (3, 'Editor'), (4, 'Admin')], default=1)),
+                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+            ],
+            options={
+                'ordering': ['user__username'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Channel',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.CharField(help_text='Its name in files and in the API.', max_length=64, validators=[django.core.validators.RegexValidator('^[a-z0-9_-]+\\Z', 'Use only lower-case letters, digits, - and _.')])),
+                ('name', models.CharField(blank=True, help_text='Shown to people. The slug, if left empty.', max_length=255)),
+                ('kind', models.CharField(choices=[('apprise', 'Slack, Teams, PagerDuty and others, through Apprise'), ('webhook', 'Signed webhook')], default='apprise', max_length=8)),
+                ('url', policies.base.fields.SecretField(blank=True, help_text="An Apprise URL such as slack://…, or the webhook's address.", verbose_name='URL')),
+                ('secret', policies.base.fields.SecretField(blank=True, help_text="Signs a webhook's requests.")),
+                ('paging', models.BooleanField(blank=True, help_text='A paging channel never gets a digest. If unknown, webhooks and services like PagerDuty page.', null=True)),
+                ('enabled', models.BooleanField(default=True)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+            ],
+            options={
+                'ordering': ['slug'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='AuditEntry',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -74,55 +129,6 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name='Policy',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('slug', models.CharField(help_text='Its name in files and in the API.', max_length=64, validators=[django.core.validators.RegexValidator('^[a-z0-9_-]+\\Z', 'Use only lower-case letters, digits, - and _.')])),
-                ('name', models.CharField(blank=True, help_text='Shown to people. The slug, if left empty.', max_length=255)),
-                ('position', models.PositiveIntegerField(blank=True, help_text='The first match wins. Empty goes last.', null=True)),
-                ('enabled', models.BooleanField(default=True)),
-                ('match_sources', policies.base.fields.TextListField(blank=True, default=list, help_text='Slugs of sources. Empty matches all.', verbose_name='sources')),
-                ('match_labels', policies.base.fields.TextMapField(blank=True, default=dict, help_text='A value that starts with ~ is a regular expression.', validators=[policies.routing.models.validate_matchers], verbose_name='labels')),
-                ('min_severity', models.PositiveSmallIntegerField(choices=[(1, 'Critical'), (2, 'High'), (3, 'Medium'), (4, 'Low'), (5, 'Info')], default=5, verbose_name='least severity')),
-                ('group_by', policies.base.fields.TextListField(blank=True, default=policies.routing.models.usual_grouping, help_text='Alerts that agree in these labels share an incident.')),
-                ('reopen_minutes', models.PositiveIntegerField(default=30, help_text='An alert that returns this soon reopens its incident. Later, it opens a new one.', validators=[django.core.validators.MaxValueValidator(527040)])),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
-            ],
-            options={
-                'verbose_name_plural': 'policies',
-                'ordering': [models.OrderBy(models.F('position'), nulls_last=True), 'pk'],
-                'abstract': False,
-                'constraints': [models.UniqueConstraint(fields=('project', 'slug'), name='policies_policy_slug')],
-            },
-        ),
-        migrations.CreateModel(
-            name='Member',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('role', models.PositiveSmallIntegerField(choices=[(1, 'Viewer'), (2, 'Contributor'), (3, 'Editor'), (4, 'Admin')], default=1)),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to=settings.AUTH_USER_MODEL)),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
-            ],
-            options={
-                'ordering': ['user__username'],
-                'constraints': [models.UniqueConstraint(fields=('project', 'user'), name='one_role_a_person')],
-            },
-        ),
-        migrations.CreateModel(
-            name='Channel',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('slug', models.CharField(help_text='Its name in files and in the API.', max_length=64, validators=[django.core.validators.RegexValidator('^[a-z0-9_-]+\\Z', 'Use only lower-case letters, digits, - and _.')])),
-                ('name', models.CharField(blank=True, help_text='Shown to people. The slug, if left empty.', max_length=255)),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
-            ],
-            options={
-                'ordering': ['slug'],
-                'abstract': False,
-                'constraints': [models.UniqueConstraint(fields=('project', 'slug'), name='policies_channel_slug')],
-            },
-        ),
-        migrations.CreateModel(
             name='RoleGrant',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -132,7 +138,6 @@ class Migration(migrations.Migration):
             ],
             options={
                 'abstract': False,
-                'unique_together': {('user', 'permission', 'content_object')},
             },
         ),
         migrations.CreateModel(
@@ -141,12 +146,13 @@ class Migration(migrations.Migration):
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
                 ('slug', models.CharField(help_text='Its name in files and in the API.', max_length=64, validators=[django.core.validators.RegexValidator('^[a-z0-9_-]+\\Z', 'Use only lower-case letters, digits, - and _.')])),
                 ('name', models.CharField(blank=True, help_text='Shown to people. The slug, if left empty.', max_length=255)),
+                ('emails', policies.base.fields.TextListField(blank=True, default=list, help_text='They need no account.', validators=[policies.channels.models.validate_addresses], verbose_name='other addresses')),
+                ('members', models.ManyToManyField(blank=True, help_text='Each is mailed at the address in their account.', to=settings.AUTH_USER_MODEL)),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
             ],
             options={
                 'ordering': ['slug'],
                 'abstract': False,
-                'constraints': [models.UniqueConstraint(fields=('project', 'slug'), name='policies_roster_slug')],
             },
         ),
         migrations.CreateModel(
@@ -161,7 +167,46 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['slug'],
                 'abstract': False,
-                'constraints': [models.UniqueConstraint(fields=('project', 'slug'), name='policies_serviceaccount_slug')],
             },
+        ),
+        migrations.CreateModel(
+            name='Stage',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('delay_seconds', models.PositiveIntegerField(default=0, help_text='After the stage before it, or after the start.', validators=[django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(604800)])),
+                ('analysis', models.BooleanField(default=False, help_text='Tells nobody, and gives an agent a head start on the following stage.')),
+                ('wait_seconds', models.PositiveSmallIntegerField(default=10, help_text='The longest that an analysis stage holds the following one.', validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(30)])),
+                ('channel', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, to='policies.channel')),
+                ('policy', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='stages', to='policies.policy')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+                ('roster', models.ForeignKey(blank=True, help_text='Is told by e-mail.', null=True, on_delete=django.db.models.deletion.RESTRICT, to='policies.roster')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name='policy',
+            constraint=models.UniqueConstraint(fields=('project', 'slug'), name='policies_policy_slug'),
+        ),
+        migrations.AddConstraint(
+            model_name='member',
+            constraint=models.UniqueConstraint(fields=('project', 'user'), name='one_role_a_person'),
+        ),
+        migrations.AddConstraint(
+            model_name='channel',
+            constraint=models.UniqueConstraint(fields=('project', 'slug'), name='policies_channel_slug'),
+        ),
+        migrations.AlterUniqueTogether(
+            name='rolegrant',
+            unique_together={('user', 'permission', 'content_object')},
+        ),
+        migrations.AddConstraint(
+            model_name='roster',
+            constraint=models.UniqueConstraint(fields=('project', 'slug'), name='policies_roster_slug'),
+        ),
+        migrations.AddConstraint(
+            model_name='serviceaccount',
+            constraint=models.UniqueConstraint(fields=('project', 'slug'), name='policies_serviceaccount_slug'),
         ),
     ]

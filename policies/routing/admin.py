@@ -1,4 +1,11 @@
-from policies.base.admin import SettingAdmin
+from policies.base.admin import PartInline, SettingAdmin
+from policies.routing.models import MOST_STAGES, Stage
+
+
+class StageInline(PartInline):
+    model = Stage
+    max_num = MOST_STAGES
+    fields = ["delay_seconds", ("roster", "channel"), ("analysis", "wait_seconds")]
 
 
 class PolicyAdmin(SettingAdmin):
@@ -9,5 +16,9 @@ class PolicyAdmin(SettingAdmin):
     fieldsets = [
         (None, {"fields": ["project", "slug", "name", "position", "enabled"]}),
         ("Which alerts", {"fields": ["match_sources", "match_labels", "min_severity"]}),
-        ("Their incidents", {"fields": ["group_by", "reopen_minutes"]}),
+        (
+            "Their incidents",
+            {"fields": ["group_by", ("min_occurrences", "occurrence_minutes"), "reopen_minutes", "quiet_minutes"]},
+        ),
     ]
+    inlines = [StageInline]

@@ -1,6 +1,6 @@
 from policies.base.api import NamedViewSet
 from policies.base.serializers import Group, SettingSerializer, renamed
-from policies.routing.models import Policy
+from policies.routing.models import Policy, Stage
 
 
 class Match(Group):
@@ -10,17 +10,36 @@ class Match(Group):
         extra_kwargs = renamed(sources="match_sources", labels="match_labels")
 
 
+class StageSerializer(SettingSerializer):
+    class Meta:
+        model = Stage
+        fields = ["delay_seconds", "roster", "channel", "analysis", "wait_seconds"]
+
+
 class PolicySerializer(SettingSerializer):
     match = Match()
+    stages = StageSerializer(many=True, required=False)
 
     class Meta:
         model = Policy
-        fields = ["slug", "name", "position", "enabled", "match", "group_by", "reopen_minutes"]
+        fields = [
+            "slug",
+            "name",
+            "position",
+            "enabled",
+            "match",
+            "group_by",
+            "reopen_minutes",
+            "min_occurrences",
+            "occurrence_minutes",
+            "quiet_minutes",
+            "stages",
+        ]
         section = "policies"
 
 
 class PolicyViewSet(NamedViewSet):
-    queryset = Policy.objects.all()
+    queryset = Policy.objects.prefetch_related("stages__roster", "stages__channel")
     serializer_class = PolicySerializer
 
 

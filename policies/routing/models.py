@@ -1,18 +1,21 @@
 """Incident policies: which alerts belong together, and what happens next."""
 
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import re2
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from policies.base.fields import TextListField, TextMapField
-from policies.base.models import NamedSetting
+from policies.base.models import NamedSetting, Setting
+from policies.channels.models import Channel, Roster
 from policies.roles import Role
 from policies.severity import Severity
 
 YEAR_IN_MINUTES = 366 * 24 * 60
+MOST_STAGES = 20
 _QUIET = re2.Options()
 _QUIET.log_errors = False
 
@@ -32,6 +35,10 @@ def labels_match(wanted: dict[str, str], labels: dict[str, str]) -> bool:
         re2.fullmatch(value[1:], labels.get(name, "")) if value.startswith("~") else labels.get(name, "") == value
         for name, value in wanted.items()
     )
+
+
+def _between(least: int, most: int) -> list[Any]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
 
 
 def usual_grouping() -> list[str]:
@@ -54,6 +61,21 @@ class Policy(NamedSetting):
         validators=[MaxValueValidator(YEAR_IN_MINUTES)],
         help_text="An alert that returns this soon reopens its incident. Later, it opens a new one.",
     )
+    min_occurrences = models.PositiveSmallIntegerField(
+        "wait for occurrences",
+        default=1,
+        validators=_between(1, 1000),
+        help_text="An incident opens once its alerts have begun to fire this many times.",
+    )
+    occurrence_minutes = models.PositiveIntegerField(
+        "within minutes", default=60, validators=_between(1, YEAR_IN_MINUTES), help_text="Older ones do not count."
+    )
+    quiet_minutes = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=_between(1, YEAR_IN_MINUTES),
+        help_text="For senders that never resolve: an alert ends when it has not been repeated for this long.",
+    )
 
     class Meta(NamedSetting.Meta):
         ordering: ClassVar[Any] = [models.F("position").asc(nulls_last=True), "pk"]
@@ -65,3 +87,47 @@ class Policy(NamedSetting):
             and (not self.match_sources or source in self.match_sources)
             and labels_match(self.match_labels, labels)
         )
+
+    def check_change(self, before: dict[str, Any], after: dict[str, Any], access: Any) -> None:
+        if len(after["stages"]) > MOST_STAGES:
+            raise ValidationError({"stages": f"A policy has at most {MOST_STAGES} stages."})
+        if any(first["analysis"] and second["analysis"] for first, second in pairwise(after["stages"])):
+            raise ValidationError({"stages": "Two analysis stages in a row would hold a page for too long."})
+
+
+class Stage(Setting):
+    """One step in telling people about an incident."""
+
+    write_role = Role.EDITOR
+    part_of = ("policy",)
+
+    policy = models.ForeignKey(Policy, models.CASCADE, related_name="stages")
+    delay_seconds = models.PositiveIntegerField(
+        default=0, validators=_between(0, 7 * 86400), help_text="After the stage before it, or after the start."
+    )
+    roster = models.ForeignKey(Roster, models.RESTRICT, null=True, blank=True, help_text="Is told by e-mail.")
+    channel = models.ForeignKey(Channel, models.RESTRICT, null=True, blank=True)
+    analysis = models.BooleanField(
+        default=False, help_text="Tells nobody, and gives an agent a head start on the following stage."
+    )
+    wait_seconds = models.PositiveSmallIntegerField(
+        default=10, validators=_between(1, 30), help_text="The longest that an analysis stage holds the following one."
+    )
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        what = "analysis" if self.analysis else " and ".join(map(str, self.recipients))
+        return f"{self.policy}: {what}"
+
+    @property
+    def recipients(self) -> list[Roster | Channel]:
+        return [recipient for recipient in (self.roster, self.channel) if recipient]
+
+    def clean(self) -> None:
+        super().clean()
+        if self.analysis and self.recipients:
+            raise ValidationError("An analysis stage has no recipients. Put them in the following stage.")
+        if not self.analysis and not self.recipients:
+            raise ValidationError("A stage needs a roster or a channel, unless it is an analysis stage.")
