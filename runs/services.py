@@ -17,23 +17,28 @@ from policies.models import Project
 from runs import endings
 from runs.admission.admit import admit
 from runs.models import Run
+from runs.triggers.standing import task_of
 from runs.workers import doorbell
 
 
 def run_agent(agent: Agent, user: User, incident: Incident | None, *, dry: bool = False) -> Run:
     """Starts an agent by hand. The run may come back skipped, with the reason."""
-    standing = agent.triggers.filter(policy=None).first()
-    if incident is None and (dry or not standing):
+    if incident:
+        kind = Run.Kind.DRY if dry else Run.Kind.AGENT
+        return request(agent.project, user, agent=agent, agent_slug=agent.slug, kind=kind, incident=incident)
+    standing = sorted(agent.triggers.filter(policy=None), key=lambda trigger: trigger.when not in Trigger.TIMED)
+    if not standing:
         raise ValidationError({"incident": "Choose an incident for this agent to look into."})
+    return run_now(standing[0], user, dry=dry)
+
+
+def run_now(trigger: Trigger, user: User, *, dry: bool = False) -> Run:
+    """Does what the trigger would, and leaves its next firing as it is."""
+    if trigger.policy_id:
+        raise ValidationError({"incident": "This trigger is about incidents. Run its agent from one."})
+    agent, (subject, purpose) = trigger.agent, task_of(trigger, by_hand=True)
     kind = Run.Kind.DRY if dry else Run.Kind.AGENT
-    subject = "" if incident or not standing else _standing_subject(standing)
-    return request(
-        agent.project, user, agent=agent, agent_slug=agent.slug, kind=kind, incident=incident, subject=subject
-    )
-
-
-def _standing_subject(trigger: Trigger) -> str:
-    return f"A person started this run by hand, in place of its trigger: {trigger}."
+    return request(agent.project, user, agent=agent, agent_slug=agent.slug, kind=kind, subject=subject, purpose=purpose)
 
 
 @transaction.atomic

@@ -7,10 +7,10 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from agents.definition import definitions_of
 from agents.triggers.models import Trigger
 from incidents.models import Entry, Incident
 from policies.base import rows
+from policies.base.cache import per_revision
 from policies.base.db import lock
 from policies.models import Project
 from policies.severity import Severity
@@ -19,82 +19,97 @@ from runs.findings.models import WantedBrief
 from runs.models import Run
 from runs.workers import doorbell
 
+_NEED_AN_OPEN_INCIDENT = (Trigger.When.INCIDENT_CREATED, Trigger.When.STAGE, Trigger.When.DUTY)
 
-@dataclass(frozen=True)
+
+@dataclass
 class Firing:
     trigger: Trigger
     incident: Incident | None = None
     subject: str = ""
+    purpose: str = ""
+    # What came of it. With neither, the trigger had been deleted.
+    run: Run | None = None
+    dropped: bool = False
 
     @property
     def severity(self) -> int:
         return self.incident.severity if self.incident else Severity.MEDIUM
 
-
-def fire(project: Project, firings: list[Firing]) -> list[Run]:
-    """Returns the runs that were queued. A trigger of an agent that is switched off does nothing."""
-    agents = definitions_of(project)
-    firings = [firing for firing in firings if firing.trigger.agent.enabled and firing.trigger.agent_id in agents]
-    allowed, dropped = _within_allowance(firings) if firings else ([], [])
-    now = timezone.now()
-    runs = [
-        Run(
-            project_id=project.pk,
-            agent_id=firing.trigger.agent_id,
-            agent_slug=firing.trigger.agent.slug,
-            incident=firing.incident,
-            subject=firing.subject,
-            cause=str(firing.trigger)[:255],
+    def as_run(self) -> Run:
+        return Run(
+            project_id=self.trigger.project_id,
+            agent_id=self.trigger.agent_id,
+            agent_slug=self.trigger.agent.slug,
+            incident=self.incident,
+            subject=self.subject,
+            purpose=self.purpose,
+            cause=str(self.trigger)[:255],
             triggered=True,
-            trigger_id=firing.trigger.pk,
-            severity=firing.severity,
-            only_if_open=firing.trigger.when == Trigger.When.INCIDENT_CREATED,
-            due_at=now,
+            trigger_id=self.trigger.pk,
+            severity=self.severity,
+            only_if_open=self.trigger.when in _NEED_AN_OPEN_INCIDENT,
+            due_at=timezone.now(),
         )
-        for firing in allowed
-    ]
-    rows.insert(runs)
-    if runs:
+
+
+@per_revision
+def triggers_of(project: Project, when: str) -> list[Trigger]:
+    """Those of one kind whose agents are switched on."""
+    found = Trigger.objects.filter(project=project, when=when, agent__enabled=True)
+    return list(found.select_related("agent", "policy", "source"))
+
+
+def fire(project: Project, firings: list[Firing]) -> None:
+    """Call it in the transaction that stores the cause."""
+    if not firings:
+        return
+    # The caller's triggers may be from before a deletion.
+    present = set(Trigger.objects.filter(pk__in={one.trigger.pk for one in firings}).values_list("pk", flat=True))
+    firings = [firing for firing in firings if firing.trigger.pk in present]
+    _drop_the_excess(firings)
+    allowed = [firing for firing in firings if not firing.dropped]
+    for firing in allowed:
+        firing.run = firing.as_run()
+    rows.insert([firing.run for firing in allowed])
+    if allowed:
         doorbell.ring()
-    if dropped:
+    if dropped := [firing for firing in firings if firing.dropped]:
         _record_dropped(project, dropped)
-    return runs
 
 
-def _within_allowance(firings: list[Firing]) -> tuple[list[Firing], list[Firing]]:
-    """Half of the allowance is kept for critical and high incidents."""
+def why_dropped() -> str:
+    limit = settings.MAX_TRIGGERED_RUNS_PER_MINUTE
+    return f"Triggers may start {limit} runs a minute, half of them kept for critical and high incidents."
+
+
+def _drop_the_excess(firings: list[Firing]) -> None:
     if not (limit := settings.MAX_TRIGGERED_RUNS_PER_MINUTE):
-        return firings, []
+        return
     lock("triggers")
     recent = Run.objects.filter(triggered=True, created_at__gt=timezone.now() - timedelta(minutes=1))
-    used = list(recent.order_by().values_list("severity", flat=True))
+    # An incident's duties are one firing: only the run that begins them names a trigger.
+    used = list(recent.exclude(purpose__startswith="duty:", trigger=None).order_by().values_list("severity", flat=True))
     total, minor = len(used), sum(severity > Severity.HIGH for severity in used)
-    allowed, dropped = [], []
     for firing in sorted(firings, key=lambda firing: firing.severity):
         is_minor = firing.severity > Severity.HIGH
-        if total < limit and not (is_minor and minor >= limit - limit // 2):
-            allowed.append(firing)
+        firing.dropped = total >= limit or (is_minor and minor >= limit - limit // 2)
+        if not firing.dropped:
             total, minor = total + 1, minor + is_minor
-        else:
-            dropped.append(firing)
-    return allowed, dropped
 
 
 def _record_dropped(project: Project, dropped: list[Firing]) -> None:
-    limit = settings.MAX_TRIGGERED_RUNS_PER_MINUTE
-    why = f"Triggers may start {limit} runs a minute, half of them kept for critical and high incidents."
-    pairs = [(firing.incident, firing.trigger.agent) for firing in dropped if firing.incident]
-    rows.insert(
-        [
-            Entry(project_id=project.pk, incident=incident, text=f"{agent} was not started. {why} You can run it now.")
-            for incident, agent in pairs
-        ]
-    )
-    rows.insert(
-        [
-            WantedBrief(incident=incident, agent_id=agent.pk, why=f"{agent} was not started. {why}")
-            for incident, agent in pairs
-        ]
-    )
+    """Each is counted, but an incident says it once for an agent, however often its alarm flaps."""
+    notices = {
+        (firing.incident.pk, f"{firing.trigger.agent} was not started. {why_dropped()}"): firing.trigger.agent_id
+        for firing in dropped
+        if firing.incident
+    }
+    offer = " You can run it now."
+    said = Entry.objects.filter(incident__in={pk for pk, _ in notices}, text__endswith=offer)
+    for pk, text in said.values_list("incident", "text"):
+        notices.pop((pk, text.removesuffix(offer)), None)
+    rows.insert([Entry(project_id=project.pk, incident_id=pk, text=why + offer) for pk, why in notices])
+    rows.insert([WantedBrief(incident_id=pk, agent_id=agent, why=why) for (pk, why), agent in notices.items()])
     for slug, count in sorted(Counter(firing.trigger.agent.slug for firing in dropped).items()):
         usage.count(project, timezone.now(), slug, Run.Kind.AGENT, dropped=count)

@@ -1,25 +1,36 @@
+from collections.abc import Sequence
 from typing import Any
 
+from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from agents.triggers.models import Trigger
-from incidents.signals import Change, incidents_changed
-from policies.base.cache import per_revision
+from incidents.signals import Change, events_stored, incidents_changed
+from incidents.sources.models import Source
 from policies.models import Project
-from runs.triggers.firing import Firing, fire
-
-
-@per_revision
-def triggers_of(project: Project) -> list[Trigger]:
-    return list(Trigger.objects.filter(project=project).select_related("agent", "policy"))
+from runs.triggers import state
+from runs.triggers.events import on_events
+from runs.triggers.firing import fire
+from runs.triggers.incidents import firings_for
 
 
 @receiver(incidents_changed)
 def fire_incident_triggers(project: Project, changes: list[Change], **_: Any) -> None:
-    firings = [
-        Firing(trigger, change.incident)
-        for change in changes
-        for trigger in triggers_of(project)
-        if trigger.when == f"incident_{change.what}" and trigger.policy_id == change.incident.policy_id
-    ]
-    fire(project, firings)
+    fire(project, firings_for(project, changes))
+
+
+@receiver(events_stored)
+def fire_event_triggers(source: Source, events: Sequence[Any], **_: Any) -> None:
+    on_events(source, events)
+
+
+@receiver(post_save, sender=Trigger)
+def prepare_state(instance: Trigger, raw: bool, **_: Any) -> None:
+    if not raw:
+        state.prepare(instance)
+
+
+@receiver(post_save, sender=Project)
+def follow_time_zone(instance: Project, raw: bool, **_: Any) -> None:
+    for trigger in [] if raw else instance.trigger_set.filter(when=Trigger.When.SCHEDULE):
+        state.prepare(trigger)
