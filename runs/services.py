@@ -9,7 +9,6 @@ from django.utils import timezone
 
 from agents.definition import Definition
 from agents.models import Agent
-from agents.triggers.models import Trigger
 from incidents.models import Incident
 from policies.base.db import lock
 from policies.base.errors import Conflict
@@ -17,28 +16,20 @@ from policies.models import Project
 from runs import endings
 from runs.admission.admit import admit
 from runs.models import Run
-from runs.triggers.standing import task_of
+from runs.triggers.standing import standing_trigger, task_of
 from runs.workers import doorbell
 
 
 def run_agent(agent: Agent, user: User, incident: Incident | None, *, dry: bool = False) -> Run:
-    """Starts an agent by hand. The run may come back skipped, with the reason."""
-    if incident:
-        kind = Run.Kind.DRY if dry else Run.Kind.AGENT
-        return request(agent.project, user, agent=agent, agent_slug=agent.slug, kind=kind, incident=incident)
-    standing = sorted(agent.triggers.filter(policy=None), key=lambda trigger: trigger.when not in Trigger.TIMED)
-    if not standing:
-        raise ValidationError({"incident": "Choose an incident for this agent to look into."})
-    return run_now(standing[0], user, dry=dry)
-
-
-def run_now(trigger: Trigger, user: User, *, dry: bool = False) -> Run:
-    """Does what the trigger would, and leaves its next firing as it is."""
-    if trigger.policy_id:
-        raise ValidationError({"incident": "This trigger is about incidents. Run its agent from one."})
-    agent, (subject, purpose) = trigger.agent, task_of(trigger, by_hand=True)
+    """Starts an agent by hand. With no incident, it does what its trigger would. The run may come back skipped."""
+    subject, purpose = "", ""
+    if incident is None:
+        if not (standing := standing_trigger(agent.triggers.all())):
+            raise ValidationError({"incident": "Choose an incident for this agent to look into."})
+        subject, purpose = task_of(standing, by_hand=True)
     kind = Run.Kind.DRY if dry else Run.Kind.AGENT
-    return request(agent.project, user, agent=agent, agent_slug=agent.slug, kind=kind, subject=subject, purpose=purpose)
+    task: dict[str, Any] = {"incident": incident, "subject": subject, "purpose": purpose}
+    return request(agent.project, user, agent=agent, agent_slug=agent.slug, kind=kind, **task)
 
 
 @transaction.atomic

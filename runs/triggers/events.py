@@ -19,9 +19,9 @@ LONGEST_SUBJECT = 4000
 def on_events(source: Source, events: Sequence[Any]) -> None:
     project = source.project
     for trigger in triggers_of(project, Trigger.When.TAG_CONDITION):
-        if trigger.source_id in (None, source.pk) and (readings := conditions.readings_for(trigger, events)):
-            if state := _locked_state(trigger):
-                conditions.watch(project, trigger, state, readings)
+        readings = conditions.readings_for(trigger, events) if trigger.source_id in (None, source.pk) else []
+        if readings and (state := _locked_state(trigger)):
+            conditions.watch(project, trigger, state, readings)
     for trigger in triggers_of(project, Trigger.When.SIGNAL):
         if trigger.source_id != source.pk:
             continue

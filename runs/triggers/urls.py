@@ -1,15 +1,17 @@
+from django.shortcuts import get_object_or_404
 from django.urls import path
 
-from agents.triggers.models import Trigger
+from agents.models import Agent
 from policies.base.pages import PageRequest, button
 from policies.roles import Role
 from runs import services
 from runs.models import Run
 
 
-@button(Role.CONTRIBUTOR, Trigger)
-def run_now(request: PageRequest, trigger: Trigger) -> Run:
-    return services.run_now(trigger, request.user)
+@button(Role.CONTRIBUTOR)
+def run_now(request: PageRequest) -> Run:
+    agents = Agent.objects.visible_to(request.access, request.project)
+    return services.run_agent(get_object_or_404(agents, slug=request.POST.get("agent", "")), request.user, None)
 
 
-pages = [path("triggers/<int:pk>/run/", run_now, name="run_trigger")]
+pages = [path("run-now/", run_now, name="run_now")]
