@@ -104,6 +104,27 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Duty',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('name', models.CharField(choices=[('triage', 'Triage'), ('diagnose', 'Diagnose'), ('execute', 'Execute'), ('review', 'Review')], max_length=12)),
+                ('agent_name', models.CharField(max_length=255)),
+                ('status', models.CharField(choices=[('under_way', 'Under way'), ('done', 'Done'), ('stopped', 'Stopped')], default='under_way', max_length=12)),
+                ('verdict', models.CharField(blank=True, help_text='A severity or noise; how the runbook ended; resolve or escalate.', max_length=12)),
+                ('reason', models.TextField(blank=True, help_text="The agent's reason for its verdict.")),
+                ('outcome', models.TextField(blank=True, help_text='What came of the duty, or why it stopped.')),
+                ('attempts', models.PositiveIntegerField(default=0)),
+                ('resumes', models.BooleanField(default=False, help_text='It goes on by itself if the incident reopens or escalates.')),
+                ('incident', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='duties', to='incidents.incident')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+                ('run', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='duty', to='runs.run')),
+            ],
+            options={
+                'verbose_name_plural': 'duties',
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Spend',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -129,6 +150,28 @@ class Migration(migrations.Migration):
             options={
                 'ordering': ['position'],
             },
+        ),
+        migrations.CreateModel(
+            name='TriggerState',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('basis', models.TextField(help_text='The settings that this state is for. It starts afresh when they change.')),
+                ('due_at', models.DateTimeField(db_index=True, help_text="A schedule's or a patrol's next firing.", null=True)),
+                ('armed', models.BooleanField(default=True, help_text='The reading has been on the quiet side since the last firing.')),
+                ('read_at', models.DateTimeField(help_text='The time of the latest reading.', null=True)),
+                ('fired_at', models.DateTimeField(null=True)),
+                ('learn_before', models.DateTimeField(help_text='Log lines before this are still to be learnt.', null=True)),
+                ('learnt', models.PositiveIntegerField(default=0, help_text='How many stored log lines it has read.')),
+                ('trigger', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='state', to='agents.trigger')),
+            ],
+        ),
+        migrations.CreateModel(
+            name='SeenPattern',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('digest', models.CharField(max_length=32)),
+                ('state', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='runs.triggerstate')),
+            ],
         ),
         migrations.CreateModel(
             name='Usage',
@@ -178,12 +221,20 @@ class Migration(migrations.Migration):
             index=models.Index(fields=['content_type', 'object_id'], name='runs_output_content_9a82d0_idx'),
         ),
         migrations.AddConstraint(
+            model_name='duty',
+            constraint=models.UniqueConstraint(fields=('incident', 'name'), name='one_row_a_duty'),
+        ),
+        migrations.AddConstraint(
             model_name='spend',
             constraint=models.UniqueConstraint(fields=('project', 'ends_at', 'key'), name='one_row_a_window'),
         ),
         migrations.AddConstraint(
             model_name='step',
             constraint=models.UniqueConstraint(fields=('run', 'position'), name='one_step_a_position'),
+        ),
+        migrations.AddConstraint(
+            model_name='seenpattern',
+            constraint=models.UniqueConstraint(fields=('state', 'digest'), name='one_row_a_pattern'),
         ),
         migrations.AddConstraint(
             model_name='usage',
