@@ -1,6 +1,7 @@
 import agents.providers.models
 import agents.triggers.cron
 import django.core.validators
+import django.utils.timezone
 import policies.base.fields
 import policies.outbound
 from django.db import migrations, models
@@ -79,6 +80,35 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Memory',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('agent_slug', models.CharField(editable=False, help_text='Outlives the agent.', max_length=64)),
+                ('run_id', models.PositiveBigIntegerField(editable=False, null=True, unique=True)),
+                ('symptoms', models.TextField(max_length=2000)),
+                ('cause', models.TextField(max_length=2000)),
+                ('confidence', models.CharField(choices=[('confirmed', 'Confirmed'), ('likely', 'Likely'), ('inconclusive', 'Inconclusive')], max_length=12)),
+                ('ruled_out', models.TextField(blank=True, max_length=2000)),
+                ('fix', models.TextField(blank=True, max_length=2000)),
+                ('services', policies.base.fields.TextListField(blank=True, default=list)),
+                ('wrong', models.BooleanField(default=False, help_text='One that is marked wrong is never offered to an agent.')),
+                ('corrected_by', models.CharField(blank=True, editable=False, max_length=255)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('known_at', models.DateTimeField(default=django.utils.timezone.now, editable=False, help_text='When it was kept or corrected.')),
+            ],
+            options={
+                'verbose_name_plural': 'memories',
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='MemoryWord',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('word', models.CharField(max_length=40)),
+            ],
+        ),
+        migrations.CreateModel(
             name='Provider',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -113,6 +143,7 @@ class Migration(migrations.Migration):
                 ('slug', models.CharField(help_text='Its name in files and in the API.', max_length=64, validators=[django.core.validators.RegexValidator('^[a-z0-9_-]+\\Z', 'Use only lower-case letters, digits, - and _.')])),
                 ('name', models.CharField(blank=True, help_text='Shown to people. The slug, if left empty.', max_length=255)),
                 ('description', models.TextField(help_text='When it is relevant. Agents are shown this.', max_length=1024)),
+                ('text', models.TextField(help_text='Markdown. An agent reads it once it loads the skill.', max_length=65536)),
             ],
             options={
                 'ordering': ['slug'],

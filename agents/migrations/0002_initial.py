@@ -74,6 +74,31 @@ class Migration(migrations.Migration):
             field=models.ManyToManyField(blank=True, help_text='Members who may edit this one agent, whatever their role.', related_name='+', through='agents.AgentGrant', to=settings.AUTH_USER_MODEL),
         ),
         migrations.AddField(
+            model_name='memory',
+            name='agent',
+            field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, to='agents.agent'),
+        ),
+        migrations.AddField(
+            model_name='memory',
+            name='incident',
+            field=models.ForeignKey(editable=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='memories', to='incidents.incident'),
+        ),
+        migrations.AddField(
+            model_name='memory',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
+            model_name='memoryword',
+            name='memory',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='words', to='agents.memory'),
+        ),
+        migrations.AddField(
+            model_name='memoryword',
+            name='project',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
             model_name='provider',
             name='project',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
@@ -116,6 +141,10 @@ class Migration(migrations.Migration):
         migrations.AlterUniqueTogether(
             name='agentgrant',
             unique_together={('user', 'permission', 'content_object')},
+        ),
+        migrations.AddIndex(
+            model_name='memoryword',
+            index=models.Index(fields=['project', 'word', 'memory'], name='agents_memo_project_10a008_idx'),
         ),
         migrations.AddConstraint(
             model_name='provider',

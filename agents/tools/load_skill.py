@@ -1,0 +1,26 @@
+from agents.skills.models import Skill
+from agents.tools.protocol import Arguments, Scope, Tool, ToolError
+from policies.base import db
+from policies.base.text import nearest
+
+
+class LoadSkill(Arguments):
+    name: str
+
+
+def offer(scope: Scope) -> list[Tool]:
+    if not scope.definition.skills:
+        return []
+    listed = "".join(f"\n- {skill.slug}: {skill.description}" for skill in scope.definition.skills)
+    description = f"The team's instructions for one kind of work. Load a skill when it is relevant, and use it:{listed}"
+    return [Tool("load_skill", description, LoadSkill, lambda _: "lookup:skills", load_skill, bounded=True)]
+
+
+async def load_skill(scope: Scope, asked: LoadSkill) -> str:
+    given = {skill.slug: skill.id for skill in scope.definition.skills}
+    if asked.name not in given:
+        raise ToolError(f"There is no such skill. {nearest(asked.name, given)}")
+    skill = await db.read(Skill.objects.filter(project=scope.project, pk=given[asked.name]).first)
+    if skill is None:
+        raise ToolError("The skill has been deleted. Go on without it.")
+    return skill.text
