@@ -4,7 +4,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.db import transaction
 from django.template.loader import render_to_string
-from unfold.decorators import action, display
+from unfold.decorators import display
 
 from incidents.connections import services
 from incidents.connections.kinds import OPERATIONS, USUAL, Kind
@@ -25,8 +25,8 @@ class ConnectionAdmin(SettingAdmin):
     list_filter = ["status", "kind", *SettingAdmin.list_filter]
     search_fields = ["slug", "name", "url"]
     readonly_fields = ["standing", "possible"]
-    actions = ["verify", "activate", "suspend"]
-    actions_submit_line = ["then_verify", "then_activate", "then_suspend"]
+    buttons = ["verify", "activate", "suspend"]
+    actions = ["verify_all", "suspend_all"]
     fieldsets = [
         (None, {"fields": ["standing", "project", "slug", "name", "kind", "url", "description"]}),
         (
@@ -74,40 +74,29 @@ class ConnectionAdmin(SettingAdmin):
         if not change and not connection.operations:
             connection.operations = list(USUAL.get(connection.kind, ()))
         super().save_related(request, form, formsets, change)
-        pressed = [
-            one for one in self.get_actions_submit_line(request, connection.pk) if one.action_name in request.POST
-        ]
-        # After the commit, since no transaction may span a call.
-        for step in [one.method for one in pressed] or ([] if change else [self.then_verify]):
-            transaction.on_commit(partial(step, request, connection))
+        if not change:  # after the commit, since no transaction may span a call
+            transaction.on_commit(partial(self._each, self.verify, request, [connection]))
 
-    def _each(self, service: Any, request: Any, rows: Any) -> None:
+    def verify(self, request: Any, connection: Connection) -> str:
+        return services.standing(services.verify(connection, request.user))
+
+    def activate(self, request: Any, connection: Connection) -> str:
+        return services.standing(services.activate(connection, request.user))
+
+    def suspend(self, request: Any, connection: Connection) -> str:
+        return services.standing(services.suspend(connection, request.user))
+
+    @admin.action(description="Verify the chosen connections", permissions=["change"])
+    def verify_all(self, request: Any, rows: Any) -> None:
+        self._each(self.verify, request, rows)
+
+    @admin.action(description="Suspend the chosen connections", permissions=["change"])
+    def suspend_all(self, request: Any, rows: Any) -> None:
+        self._each(self.suspend, request, rows)
+
+    def _each(self, button: Any, request: Any, rows: Any) -> None:
         for connection in self.changeable(request, rows):
             try:
-                messages.info(request, services.standing(service(connection, request.user)))
+                messages.success(request, button(request, connection))
             except Conflict as failure:
                 messages.error(request, str(failure))
-
-    @admin.action(description="Verify with a real call", permissions=["change"])
-    def verify(self, request: Any, rows: Any) -> None:
-        self._each(services.verify, request, rows)
-
-    @admin.action(description="Activate by hand", permissions=["change"])
-    def activate(self, request: Any, rows: Any) -> None:
-        self._each(services.activate, request, rows)
-
-    @admin.action(description="Suspend", permissions=["change"])
-    def suspend(self, request: Any, rows: Any) -> None:
-        self._each(services.suspend, request, rows)
-
-    @action(description="Save and verify")
-    def then_verify(self, request: Any, connection: Connection) -> None:
-        self.verify(request, [connection])
-
-    @action(description="Activate")
-    def then_activate(self, request: Any, connection: Connection) -> None:
-        self.activate(request, [connection])
-
-    @action(description="Suspend")
-    def then_suspend(self, request: Any, connection: Connection) -> None:
-        self.suspend(request, [connection])

@@ -55,7 +55,8 @@ def _quoted(path: str) -> str:
 
 
 async def verify(connection: Connection) -> None:
-    """A listed path is often only a prefix, or takes only POST, so 404 and 405 are answers too."""
-    reply = await calling.send(connection, "GET", calling.address(connection, _quoted(connection.paths[0])), limit=4096)
-    if reply.status in (401, 403, 407) or reply.status >= 500:
+    """A listed path is often only a prefix, or takes only POST, so 404, 405 and 501 are answers too."""
+    url = calling.address(connection, _quoted(connection.paths[0]))
+    reply = await calling.send(connection, "GET" if connection.allows("GET") else "HEAD", url, limit=4096)
+    if reply.status in (401, 403, 407, 500) or reply.status > 501:
         raise calling.refusal(connection, reply)

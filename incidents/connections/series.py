@@ -25,9 +25,11 @@ def finite(pairs: Any) -> list[tuple[float, float]]:
     return [(float(at), number) for at, value in pairs if math.isfinite(number := float(value))]
 
 
-def summary(found: list[Series], start: datetime, end: datetime, step: float) -> str:
+def summary(found: list[Series], start: datetime, end: datetime, step: float, slack: float = 0) -> str:
+    """A series is new, or has stopped, if it lacks points for over two steps and `slack` seconds at that end."""
+    edges = start.timestamp() + 2 * step + slack, end.timestamp() - 2 * step - slack
     shared = dict(set.intersection(*(set(one.labels.items()) for one in found))) if len(found) > 1 else {}
-    told = [(*_told(one.points, start.timestamp(), end.timestamp(), step), one) for one in found]
+    told = [(*_told(one.points, *edges), one) for one in found]
     told.sort(key=lambda row: (-row[0], -abs(row[2].points[-1][1]) if row[2].points else 0))
     head = f"{len(found)} series, {clock(start.timestamp())} to {clock(end.timestamp())} UTC, every {step:g}s."
     lines = [f"{head} All are {named(shared)}" if shared else head]
@@ -48,7 +50,7 @@ def clock(at: float) -> str:
     return f"{datetime.fromtimestamp(at, UTC):%m-%d %H:%M:%S}"
 
 
-def _told(points: list[tuple[float, float]], start: float, end: float, step: float) -> tuple[float, str]:
+def _told(points: list[tuple[float, float]], start: float, end: float) -> tuple[float, str]:
     """How much it changed, from 0, and the words for it."""
     if not points:
         return 0, "no numeric value (NaN, as from 0/0)"
@@ -56,9 +58,9 @@ def _told(points: list[tuple[float, float]], start: float, end: float, step: flo
     score, words = _course(points, values)
     if min(values) != max(values):
         words += f"; min {_number(min(values))}, max {_number(max(values))}, last {_number(values[-1])}"
-    if points[0][0] > start + 2 * step:
+    if points[0][0] > start:
         score, words = score + 0.1, f"{words}; first seen {clock(points[0][0])}"
-    if points[-1][0] < end - 2 * step:
+    if points[-1][0] < end:
         score, words = score + 0.5, f"{words}; STOPPED after {clock(points[-1][0])}"
     return score, words
 

@@ -6,7 +6,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from incidents.connections import http, loki, prometheus, searxng
+from incidents.connections.aws import reading as aws
 from incidents.connections.kinds import Kind
+from incidents.connections.kubernetes import reading as kubernetes
+from incidents.connections.mcp import client as mcp
 from incidents.connections.models import Connection
 from policies import audit, outbound
 from policies.base.errors import Conflict
@@ -15,6 +18,9 @@ from policies.base.text import storable
 _VERIFIERS: dict[str, Any] = {
     Kind.PROMETHEUS: prometheus.verify,
     Kind.LOKI: loki.verify,
+    Kind.KUBERNETES: kubernetes.verify,
+    Kind.AWS: aws.verify,
+    Kind.MCP: mcp.verify,
     Kind.HTTP: http.verify,
     Kind.SEARXNG: searxng.verify,
 }
