@@ -35,7 +35,7 @@ class Approval(ProjectModel):
     class Outcome(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
-        WAITING = "waiting", "Waiting for a person"
+        WAITING = "waiting"
         SUCCEEDED = "succeeded"
         FAILED = "failed"
         UNKNOWN = "unknown"
@@ -45,6 +45,7 @@ class Approval(ProjectModel):
     kind = models.CharField(max_length=32, help_text="Such as runbook or action.")
     title = models.CharField(max_length=255)
     details = models.TextField(blank=True, help_text="Markdown for whoever decides.")
+    finding = models.TextField(blank=True, help_text="The answer that led to it, if the run had answered.")
     payload: Any = models.JSONField(default=dict, help_text="Exactly what would be done.")
     incident = models.ForeignKey(Incident, models.CASCADE, null=True, related_name="approvals")
     run_id = models.PositiveBigIntegerField(null=True, db_index=True)
@@ -83,6 +84,10 @@ class Approval(ProjectModel):
     @property
     def is_pending(self) -> bool:
         return self.status == self.Status.PENDING
+
+    @property
+    def needs_a_person(self) -> bool:
+        return self.is_pending or self.outcome == self.Outcome.WAITING
 
     @property
     def is_live(self) -> bool:

@@ -34,6 +34,7 @@ def propose(
     run_id: int | None = None,
     proposed_by: str,
     details: str = "",
+    finding: str = "",
     automatic: bool = False,
     reason: str = "",
 ) -> Approval:
@@ -44,6 +45,7 @@ def propose(
         kind=kinds()[kind].name,
         title=shorten(" ".join(storable(title).split()), 255),
         details=storable(details),
+        finding=finding,
         payload=payload,
         incident_id=incident.pk if incident else None,
         run_id=run_id,

@@ -6,3 +6,4 @@ from policies.base.admin import PartInline
 class ActionInline(PartInline):
     model = Action
     max_num = MOST_ACTIONS
+    fields = [("type", "ask_approval"), ("channel", "roster"), "title", "instruction"]

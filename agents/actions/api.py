@@ -5,4 +5,4 @@ from policies.base.serializers import SettingSerializer
 class ActionSerializer(SettingSerializer):
     class Meta:
         model = Action
-        exclude = ["id", "project", "agent"]
+        fields = ["type", *Action.DETAILS, "instruction", "ask_approval"]

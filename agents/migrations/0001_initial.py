@@ -19,7 +19,10 @@ class Migration(migrations.Migration):
             name='Action',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('type', models.CharField(choices=[('annotate', 'Annotate the incident')], default='annotate', max_length=24)),
+                ('type', models.CharField(choices=[('annotate', 'Annotate the incident'), ('create_task', 'Create a task'), ('notify', 'Notify a channel'), ('email', 'E-mail a roster'), ('save_report', 'Save a report'), ('enrich', 'Enrich the pending notification')], default='annotate', max_length=24)),
+                ('title', models.CharField(blank=True, help_text="Empty for the incident's title.", max_length=255)),
+                ('instruction', models.TextField(blank=True, help_text='One more model call then writes its text. Empty to use the answer.', max_length=4000)),
+                ('ask_approval', models.BooleanField(default=False, help_text='The run pauses here until an editor approves.', verbose_name='ask first')),
             ],
             options={
                 'ordering': ['pk'],

@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ('agents', '0001_initial'),
-        ('approvals', '0003_initial'),
+        ('approvals', '0002_initial'),
         ('auth', '0012_alter_user_first_name_max_length'),
         ('incidents', '0002_initial'),
         ('policies', '0001_initial'),
@@ -20,8 +20,18 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name='action',
+            name='channel',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='policies.channel'),
+        ),
+        migrations.AddField(
+            model_name='action',
             name='project',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
+            model_name='action',
+            name='roster',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.RESTRICT, related_name='+', to='policies.roster'),
         ),
         migrations.AddField(
             model_name='agent',
