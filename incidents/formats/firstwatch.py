@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from incidents.formats import values
-from incidents.formats.protocol import AlertIn, EventIn, Format, Message, Unreadable
+from incidents.formats.protocol import MAX_ITEMS, AlertIn, EventIn, Format, Message, TooLarge, Unreadable, load_json
 from policies.base.text import nearest
 
 KINDS = ("alert", "log", "reading", "change")
@@ -13,25 +13,31 @@ KINDS = ("alert", "log", "reading", "change")
 
 def split(message: Message) -> list[Any]:
     try:
-        whole = values.load_json(message.body)
+        body = message.json
+    except TooLarge:
+        raise
     except Unreadable:
-        lines = [_line(line) for line in message.body.splitlines() if line.strip()]
-        if not any(isinstance(line, dict) for line in lines):
+        lines = [line for line in message.text.replace("\r", "\n").split("\n", 4 * MAX_ITEMS) if line.strip()]
+        if len(lines) > MAX_ITEMS:
+            raise TooLarge(f"{MAX_ITEMS:,} items") from None
+        items = [_line(line) for line in lines]
+        # A broken array has lines that are objects too, and the sender must hear that it is broken.
+        if message.text.lstrip().startswith("[") or not any(isinstance(item, dict) for item in items):
             raise
-        return lines
-    return whole if isinstance(whole, list) else [values.mapping(whole, "The body")]
+        return items
+    return body if isinstance(body, list) else [values.mapping(body, "The body")]
 
 
-def _line(line: bytes) -> Any:
+def _line(line: str) -> Any:
     try:
-        return values.load_json(line)
+        return load_json(line)
     except Unreadable:
-        return line.decode(errors="replace")
+        return line
 
 
 def convert(item: Any, message: Message) -> AlertIn | EventIn:
     item = values.mapping(item, "An item")
-    kind = values.text(item.get("kind")).lower() or "alert"
+    kind = values.text(item.get("kind")).strip().lower() or "alert"
     if kind not in KINDS:
         raise Unreadable(f"“{kind[:40]}” is no kind of event. {nearest(kind, KINDS)}")
     if kind == "alert":
@@ -40,20 +46,20 @@ def convert(item: Any, message: Message) -> AlertIn | EventIn:
     if kind == "log":
         return EventIn(kind, time, service, _needed(item, "message"), values.text(item.get("level"), 16).lower())
     if kind == "reading":
-        return EventIn(kind, time, service, _needed(item, "tag" if "tag" in item else "metric"), value=_number(item))
-    detail = {key: values.text(item[key]) for key in ("author", "ref", "diff") if item.get(key)}
+        return EventIn(kind, time, service, _needed(item, "tag" if item.get("tag") else "metric"), value=_number(item))
+    detail = {key: values.text(item[key]) for key in ("author", "ref", "text", "diff") if item.get(key)}
     return EventIn(kind, time, service, _needed(item, "title"), detail=detail)
 
 
 def _alert(item: dict[str, Any], message: Message) -> AlertIn:
     title, labels = _needed(item, "title"), values.pairs(item.get("labels"))
-    status = values.text(item.get("status")).lower() or "firing"
+    status = values.text(item.get("status")).strip().lower() or "firing"
     if status not in ("firing", "resolved"):
         raise Unreadable(f"The status must be firing or resolved, not “{status[:40]}”.")
     if service := values.text(item.get("service")):
         labels.setdefault("service", service)
     return values.alert(
-        identity=[title, labels],
+        identity=values.text(item.get("fingerprint")) or [title, labels],
         firing=status == "firing",
         title=title,
         labels=labels,
@@ -88,4 +94,5 @@ def _number(item: dict[str, Any]) -> float:
     raise Unreadable("“value” must be a number.")
 
 
-FORMAT = Format("firstwatch", "Firstwatch JSON", split, convert)
+SAMPLE = {"title": "Test alert", "status": "firing", "severity": "low", "labels": {"service": "test"}}
+FORMAT = Format("firstwatch", "Firstwatch JSON", split, convert, SAMPLE)

@@ -1,6 +1,7 @@
 """Turns what senders write into what we store."""
 
 import hashlib
+import hmac
 import json
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -22,19 +23,38 @@ _SEVERITIES = {
 _SEVERITY_OF = {word: level for level, words in _SEVERITIES.items() for word in words.split()}
 
 
-def load_json(body: bytes | str) -> Any:
-    try:
-        return json.loads(body)
-    except RecursionError:
-        raise Unreadable("The JSON is nested too deeply.") from None
-    except ValueError as error:
-        raise Unreadable(f"Not valid JSON: {error}.") from None
-
-
 def mapping(value: Any, name: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise Unreadable(f"{name} must be a JSON object.")
     return value
+
+
+def dig(value: Any, path: str) -> Any:
+    """What is at a dotted path, such as `data.items.0.name`, or None. A key may itself hold dots."""
+    while path:
+        if isinstance(value, dict) and path in value:
+            return value[path]
+        step, _, path = path.partition(".")
+        if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
+            value = value[int(step)]
+        elif isinstance(value, dict):
+            value = value.get(step)
+        else:
+            return None
+    return value
+
+
+def first(value: Any, *paths: str) -> str:
+    """The text at the first path that has any."""
+    return next(filter(None, (text(dig(value, path)) for path in paths)), "")
+
+
+def picked(value: Any, **paths: str) -> dict[str, str]:
+    return {name: found for name, path in paths.items() if (found := text(dig(value, path)))}
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
 
 
 def text(value: Any, limit: int = MAX_TEXT) -> str:
@@ -50,17 +70,38 @@ def pairs(value: Any, name: str = "labels") -> dict[str, str]:
     return {text(key): text(inner) for key, inner in found.items() if inner not in (None, "")}
 
 
+def tags(value: Any) -> dict[str, str]:
+    """Labels in any usual shape: an object, `a:1,b:2`, or a list of `a:1`, of pairs, or of names with values."""
+    if isinstance(value, dict):
+        return pairs(value)
+    entries = value.split(",", MAX_LABELS) if isinstance(value, str) else listed(value)[: MAX_LABELS + 1]
+    return pairs({name: said or "true" for name, said in map(_tag, entries) if name})
+
+
+def _tag(entry: Any) -> tuple[str, str]:
+    if isinstance(entry, str):
+        name, _, said = entry.strip().partition(":")
+        return name, said.strip()
+    return first(entry, "name", "tag", "key", "0"), first(entry, "value", "1")
+
+
 def moment(value: Any) -> datetime | None:
-    """RFC 3339 or epoch seconds. None for anything else, and for the zero times that mean "unset"."""
+    """RFC 3339, or an epoch in seconds or finer. None for anything else, and for the zero times that mean "unset"."""
     try:
-        if isinstance(value, str) and not value.replace(".", "", 1).isdigit():
+        if isinstance(value, str) and not value.strip().replace(".", "", 1).isdigit():
             found = datetime.fromisoformat(value.strip().upper())
             found = found.astimezone(UTC) if found.tzinfo else found.replace(tzinfo=UTC)
         else:
-            found = datetime.fromtimestamp(float(value), UTC)
+            number = float(value)
+            per_second = 1 if number < 1e11 else 1e3 if number < 1e14 else 1e6 if number < 1e17 else 1e9
+            found = datetime.fromtimestamp(number / per_second, UTC)
     except (TypeError, ValueError, OverflowError, OSError):
         return None
     return found if found.year > 1970 else None
+
+
+def event_time(value: Any, now: datetime) -> datetime:
+    return min(moment(value) or now, now)
 
 
 def past_moment(value: Any, now: datetime) -> datetime | None:
@@ -84,6 +125,12 @@ def digest(value: Any) -> str:
     return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=16).hexdigest()
 
 
+def signed_with(secret: str, body: bytes, signature: str) -> bool:
+    """Whether `signature` is the hexadecimal HMAC-SHA256 of the body."""
+    expected = hmac.new(secret.encode(), body, "sha256").hexdigest()
+    return hmac.compare_digest(expected.encode(), signature.strip().lower().encode())
+
+
 def alert(
     *,
     identity: Any,
@@ -97,7 +144,7 @@ def alert(
     starts_at: datetime | None = None,
     **flags: Any,
 ) -> AlertIn:
-    name = " ".join(text(title).split()) or ", ".join(f"{key}={value}" for key, value in labels.items())
+    name = " ".join(text(title, 2000).split()) or ", ".join(f"{key}={value}" for key, value in labels.items())
     return AlertIn(
         fingerprint=digest(identity),
         firing=firing,

@@ -11,7 +11,11 @@ from policies.base.admin import SettingAdmin
 class SourceAdmin(SettingAdmin):
     list_display = ["slug", "name", "format", "enabled", "project"]
     search_fields = ["slug", "name"]
-    fields = ["project", "slug", "name", "format", "description", "enabled"]
+    fieldsets = [
+        (None, {"fields": ["project", "slug", "name", "format", "description", "enabled"]}),
+        ("Signatures", {"fields": ["check_signature", "signing_secret"]}),
+        ("For the format “Other JSON, mapped”", {"fields": ["mappings", "value_maps"]}),
+    ]
 
     def save_model(self, request: HttpRequest, obj: Source, form: Any, change: bool) -> None:
         if not change:

@@ -6,10 +6,11 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from incidents.intake.receiving import outcome
 from incidents.sources import services
-from incidents.sources.models import RejectedItem, Source
+from incidents.sources.models import Delivery, RejectedItem, Source
 from policies.base.api import NamedViewSet
-from policies.base.serializers import RowSerializer, SettingSerializer
+from policies.base.serializers import RowSerializer, SettingSerializer, Strict
 from policies.roles import Role
 
 
@@ -20,6 +21,7 @@ class SourceSerializer(SettingSerializer):
     class Meta:
         model = Source
         fields = ["slug", "name", "format", "description", "enabled", "token", "intake_url", "new_token"]
+        fields += ["check_signature", "signing_secret", "mappings", "value_maps"]
         section = "sources"
 
     def store(self, item: Any, values: dict[str, Any]) -> None:
@@ -32,6 +34,25 @@ class RejectedItemSerializer(RowSerializer):
     class Meta:
         model = RejectedItem
         fields = ["id", "at", "reason", "raw"]
+
+
+class SourceDeliverySerializer(RowSerializer):
+    class Meta:
+        model = Delivery
+        fields = ["id", "at", "status", "outcome"]
+
+
+class ConfirmationSerializer(RowSerializer):
+    class Meta:
+        model = Delivery
+        fields = ["id", "at", "outcome", "link"]
+
+
+class SourceTestSerializer(Strict):
+    body = serializers.CharField(default="", write_only=True, help_text="As the sender posts it. By default a sample.")
+    preview = serializers.BooleanField(default=False, write_only=True, help_text="Store nothing.")
+    outcome = serializers.CharField(read_only=True)
+    events = serializers.ListField(child=serializers.CharField(), read_only=True)
 
 
 class SourceViewSet(NamedViewSet):
@@ -47,6 +68,22 @@ class SourceViewSet(NamedViewSet):
     @action(detail=True, role=Role.ADMIN)
     def rejected(self, request: Request, **_: Any) -> Response:
         return self.listed(self.item.rejected.all(), RejectedItemSerializer)
+
+    @extend_schema(responses=SourceDeliverySerializer(many=True))
+    @action(detail=True, role=Role.VIEWER)
+    def deliveries(self, request: Request, **_: Any) -> Response:
+        return self.listed(self.item.deliveries.all(), SourceDeliverySerializer)
+
+    @extend_schema(responses=ConfirmationSerializer(many=True))
+    @action(detail=True, role=Role.ADMIN)
+    def confirmations(self, request: Request, **_: Any) -> Response:
+        return self.listed(self.item.confirmations(), ConfirmationSerializer)
+
+    @extend_schema(request=SourceTestSerializer, responses=SourceTestSerializer)
+    @action(detail=True, methods=["post"], role=Role.ADMIN)
+    def test(self, request: Request, **_: Any) -> Response:
+        batch = services.send_test(self.item, **self.given(SourceTestSerializer))
+        return Response({"outcome": outcome(batch), "events": services.described(batch)})
 
 
 routes = [("sources", SourceViewSet)]

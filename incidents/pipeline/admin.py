@@ -1,0 +1,16 @@
+from django.contrib import admin
+
+from incidents.pipeline.models import PipelineRule
+from policies.base.admin import SettingAdmin
+
+
+@admin.register(PipelineRule)
+class PipelineRuleAdmin(SettingAdmin):
+    list_display = ["slug", "source", "sentence", "caught", "enabled", "project"]
+    list_select_related = ["source", "project"]
+    search_fields = ["slug", "name", "contains"]
+    fieldsets = [
+        (None, {"fields": ["project", "source", "slug", "name", "reason", "enabled"]}),
+        ("Which events", {"fields": ["kind", "contains", "service", "level", "labels"]}),
+        ("What becomes of them", {"fields": ["action", "keep_one_in"]}),
+    ]
