@@ -11,7 +11,7 @@ from incidents.formats.protocol import MAX_ITEMS, AlertIn, Batch, EventIn, Forma
 from incidents.formats.values import text
 from incidents.intake import writer
 from incidents.pipeline.filtering import apply_rules
-from incidents.sources.models import Delivery, RejectedItem, Source
+from incidents.sources.models import Receipt, RejectedItem, Source
 
 log = logging.getLogger(__name__)
 ALERTS_NAMED = 3
@@ -55,7 +55,7 @@ def _explained(format: Format, error: Exception) -> Unreadable:
     return Unreadable(f"This is not what {format.label} sends ({type(error).__name__}).")
 
 
-def store(source: Source, batch: Batch, status: int, prefix: str = "") -> Delivery:
+def store(source: Source, batch: Batch, status: int, prefix: str = "") -> Receipt:
     delivery = _delivery(source, status, prefix + outcome(batch))
     delivery.fingerprints = " ".join(alert.fingerprint for alert in batch.alerts[:ALERTS_NAMED])
     delivery.link = next((notice.link for notice in batch.notices if notice.link), "")
@@ -83,8 +83,8 @@ def outcome(batch: Batch) -> str:
     return " ".join(said + [notice.text for notice in batch.notices[:3]]) or "No events."
 
 
-def _delivery(source: Source, status: int, said: str) -> Delivery:
-    return Delivery(project_id=source.project_id, source_id=source.pk, status=status, outcome=text(said, 500))
+def _delivery(source: Source, status: int, said: str) -> Receipt:
+    return Receipt(project_id=source.project_id, source_id=source.pk, status=status, outcome=text(said, 500))
 
 
 def _rejected(source: Source, item: Any, reason: str) -> RejectedItem:

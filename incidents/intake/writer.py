@@ -13,7 +13,7 @@ from incidents.formats.protocol import AlertIn, Batch, EventIn
 from incidents.intake.events import store_events
 from incidents.intake.grouping import file_alerts
 from incidents.pipeline.filtering import count_caught
-from incidents.sources.models import Delivery, RejectedItem, Source
+from incidents.sources.models import Receipt, RejectedItem, Source
 from policies.base.rows import insert
 
 # What one transaction takes on, so that it holds SQLite's write lock only briefly.
@@ -28,7 +28,7 @@ class _Piece:
     load: float = 0  # its share of a transaction
     alerts: list[AlertIn] = field(default_factory=list)
     events: list[EventIn] = field(default_factory=list)
-    records: list[Delivery | RejectedItem] = field(default_factory=list)
+    records: list[Receipt | RejectedItem] = field(default_factory=list)
     caught: dict[int, int] = field(default_factory=dict)
     stored: Future[None] = field(default_factory=Future)
 
@@ -124,6 +124,6 @@ def _write(group: list[_Piece]) -> None:
             file_alerts(pieces[-1].source.project, alerts)
         for piece in pieces:
             store_events(piece.source, piece.events)
-    for model in (RejectedItem, Delivery):
+    for model in (RejectedItem, Receipt):
         insert([record for piece in group for record in piece.records if isinstance(record, model)])
     count_caught(sum((Counter(piece.caught) for piece in group if piece.caught), Counter()))

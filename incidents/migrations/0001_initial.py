@@ -1,8 +1,10 @@
 import django.core.validators
 import django.utils.timezone
 import incidents.connections.rules
+import incidents.formats.mapped
 import incidents.formats.protocol
 import policies.base.fields
+import policies.routing.models
 from django.db import migrations, models
 
 
@@ -123,7 +125,7 @@ class Migration(migrations.Migration):
                 ('text', models.TextField(help_text="A log line's message, a reading's metric or tag path, a change's title.")),
                 ('level', models.CharField(blank=True, max_length=16)),
                 ('value', models.FloatField(null=True)),
-                ('detail', models.JSONField(help_text="A change's author, ref and diff.", null=True)),
+                ('detail', models.JSONField(help_text="A change's author, ref, text and diff; a log line's attributes.", null=True)),
             ],
         ),
         migrations.CreateModel(
@@ -144,6 +146,30 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='PipelineRule',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.CharField(help_text='Its name in files and in the API.', max_length=64, validators=[django.core.validators.RegexValidator('^[a-z0-9_-]+\\Z', 'Use only lower-case letters, digits, - and _.')])),
+                ('name', models.CharField(blank=True, help_text='Shown to people. The slug, if left empty.', max_length=255)),
+                ('enabled', models.BooleanField(default=True)),
+                ('action', models.CharField(choices=[('drop', 'Drop'), ('sample', 'Sample'), ('mute', 'Mute')], help_text='What is muted is stored, but opens no incident and starts no agent.', max_length=8)),
+                ('keep_one_in', models.PositiveIntegerField(default=10, help_text='For sampling.', validators=[django.core.validators.MinValueValidator(2), django.core.validators.MaxValueValidator(1000000)])),
+                ('reason', models.TextField(blank=True, max_length=1000)),
+                ('kind', models.CharField(blank=True, choices=[('alert', 'Alerts'), ('log', 'Log lines'), ('reading', 'Readings'), ('change', 'Changes')], help_text='Empty for every kind.', max_length=8)),
+                ('contains', models.CharField(blank=True, help_text='In the title, message or metric, in any letter case. Start with ~ for a regular expression.', max_length=500)),
+                ('service', models.CharField(blank=True, max_length=255)),
+                ('level', models.CharField(blank=True, help_text="A log line's level, or an alert's severity.", max_length=16)),
+                ('labels', policies.base.fields.TextMapField(blank=True, default=dict, help_text='Of an alert. A value that starts with ~ is a regular expression.', validators=[policies.routing.models.validate_matchers])),
+                ('proposed_by', models.CharField(blank=True, editable=False, max_length=255)),
+                ('caught', models.PositiveBigIntegerField(default=0, editable=False)),
+                ('last_caught_at', models.DateTimeField(editable=False, null=True)),
+            ],
+            options={
+                'ordering': ['pk'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Progress',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -154,6 +180,20 @@ class Migration(migrations.Migration):
                 ('unheld_at', models.DateTimeField(help_text='During a hold: when the next stage would go without it.', null=True)),
                 ('note', models.TextField(blank=True, help_text='Joins every message from now on.')),
             ],
+        ),
+        migrations.CreateModel(
+            name='Receipt',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('status', models.PositiveSmallIntegerField(help_text='Of the HTTP answer.')),
+                ('outcome', models.CharField(max_length=500)),
+                ('fingerprints', models.TextField(blank=True, help_text='Of its first few alerts.')),
+                ('link', models.TextField(blank=True, help_text='Confirms an SNS subscription. For admins only.')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
         ),
         migrations.CreateModel(
             name='RejectedItem',
@@ -177,6 +217,10 @@ class Migration(migrations.Migration):
                 ('description', models.TextField(blank=True, help_text='What it sends. Agents are shown this.', max_length=1000)),
                 ('enabled', models.BooleanField(default=True)),
                 ('token', policies.base.fields.TokenField(editable=False, max_length=64)),
+                ('check_signature', models.BooleanField(default=False, help_text='Besides the token. Grafana, Sentry, GitHub and CloudWatch can sign what they send.')),
+                ('signing_secret', policies.base.fields.SecretField(blank=True, help_text="The sender's secret. CloudWatch has none.", max_length=1000)),
+                ('mappings', policies.base.fields.TextMapField(blank=True, default=dict, help_text="Our field and the sender's path, such as title: alert.name, or labels.host: hosts.0.", validators=[incidents.formats.mapped.validate_mappings], verbose_name='field mappings')),
+                ('value_maps', policies.base.fields.TextMapField(blank=True, default=dict, help_text="A field with the sender's value, and ours, such as status.UP: resolved, or severity.1: critical.", validators=[incidents.formats.mapped.validate_value_maps])),
             ],
             options={
                 'ordering': ['slug'],

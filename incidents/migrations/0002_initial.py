@@ -80,9 +80,19 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='alerts', to='incidents.incident'),
         ),
         migrations.AddField(
+            model_name='pipelinerule',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
             model_name='progress',
             name='incident',
             field=models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='progress', to='incidents.incident'),
+        ),
+        migrations.AddField(
+            model_name='receipt',
+            name='project',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
         ),
         migrations.AddField(
             model_name='rejecteditem',
@@ -98,6 +108,16 @@ class Migration(migrations.Migration):
             model_name='rejecteditem',
             name='source',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rejected', to='incidents.source'),
+        ),
+        migrations.AddField(
+            model_name='receipt',
+            name='source',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='deliveries', to='incidents.source'),
+        ),
+        migrations.AddField(
+            model_name='pipelinerule',
+            name='source',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rules', to='incidents.source'),
         ),
         migrations.AddField(
             model_name='event',
@@ -151,6 +171,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='source',
             constraint=models.UniqueConstraint(fields=('project', 'slug'), name='incidents_source_slug'),
+        ),
+        migrations.AddConstraint(
+            model_name='pipelinerule',
+            constraint=models.UniqueConstraint(fields=('project', 'slug'), name='incidents_pipelinerule_slug'),
         ),
         migrations.AddIndex(
             model_name='event',

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from incidents.intake.receiving import outcome
 from incidents.sources import services
-from incidents.sources.models import Delivery, RejectedItem, Source
+from incidents.sources.models import Receipt, RejectedItem, Source
 from policies.base.api import NamedViewSet
 from policies.base.serializers import RowSerializer, SettingSerializer, Strict
 from policies.roles import Role
@@ -36,15 +36,15 @@ class RejectedItemSerializer(RowSerializer):
         fields = ["id", "at", "reason", "raw"]
 
 
-class SourceDeliverySerializer(RowSerializer):
+class ReceiptSerializer(RowSerializer):
     class Meta:
-        model = Delivery
+        model = Receipt
         fields = ["id", "at", "status", "outcome"]
 
 
 class ConfirmationSerializer(RowSerializer):
     class Meta:
-        model = Delivery
+        model = Receipt
         fields = ["id", "at", "outcome", "link"]
 
 
@@ -69,10 +69,10 @@ class SourceViewSet(NamedViewSet):
     def rejected(self, request: Request, **_: Any) -> Response:
         return self.listed(self.item.rejected.all(), RejectedItemSerializer)
 
-    @extend_schema(responses=SourceDeliverySerializer(many=True))
+    @extend_schema(responses=ReceiptSerializer(many=True))
     @action(detail=True, role=Role.VIEWER)
     def deliveries(self, request: Request, **_: Any) -> Response:
-        return self.listed(self.item.deliveries.all(), SourceDeliverySerializer)
+        return self.listed(self.item.deliveries.all(), ReceiptSerializer)
 
     @extend_schema(responses=ConfirmationSerializer(many=True))
     @action(detail=True, role=Role.ADMIN)

@@ -3,7 +3,7 @@ from typing import Any
 from django.db.models import Count
 from django.utils import timezone
 
-from incidents.sources.models import CONFIRMATION_LASTS, Delivery, RejectedItem
+from incidents.sources.models import CONFIRMATION_LASTS, Receipt, RejectedItem
 from policies.base.clock import every
 
 AT_ONCE = 2000
@@ -12,8 +12,8 @@ AT_ONCE = 2000
 @every(30, slow=True)
 def prune_deliveries() -> bool:
     """Keeps the latest deliveries and rejected items of each source."""
-    waiting = Delivery.objects.filter(at__gt=timezone.now() - CONFIRMATION_LASTS).exclude(link="").values("pk")
-    return _prune(Delivery.objects.exclude(pk__in=waiting[: Delivery.KEPT])) | _prune(RejectedItem.objects.all())
+    waiting = Receipt.objects.filter(at__gt=timezone.now() - CONFIRMATION_LASTS).exclude(link="").values("pk")
+    return _prune(Receipt.objects.exclude(pk__in=waiting[: Receipt.KEPT])) | _prune(RejectedItem.objects.all())
 
 
 def _prune(rows: Any) -> bool:

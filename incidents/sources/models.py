@@ -55,7 +55,7 @@ class Source(NamedSetting):
     def message(self, body: bytes, headers: Mapping[str, str]) -> Message:
         return Message(body, headers, timezone.now(), str(self.project.time_zone), self.mappings, self.value_maps)
 
-    def confirmations(self) -> "models.QuerySet[Delivery]":
+    def confirmations(self) -> "models.QuerySet[Receipt]":
         return self.deliveries.filter(at__gt=timezone.now() - CONFIRMATION_LASTS).exclude(link="")
 
     def get_absolute_url(self) -> str:
@@ -97,8 +97,8 @@ class Event(ProjectModel):
         return self.text[:80]
 
 
-class Delivery(ProjectModel):
-    """One request from a sender, and what became of it."""
+class Receipt(ProjectModel):
+    """One delivery from a sender, and what became of it."""
 
     KEPT = 100
 
@@ -112,7 +112,6 @@ class Delivery(ProjectModel):
 
     class Meta:
         ordering = ["-pk"]
-        verbose_name_plural = "deliveries"
 
     def __str__(self) -> str:
         return self.outcome

@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 
 from incidents.intake.receiving import outcome
 from incidents.sources import services
-from incidents.sources.models import Delivery, Source
+from incidents.sources.models import Receipt, Source
 from policies.base.errors import Conflict
 from policies.base.pages import PageRequest, page
 from policies.roles import Role
@@ -20,7 +20,7 @@ SHOWN = 20
 
 @page(Role.VIEWER)
 def sources(request: PageRequest) -> HttpResponse:
-    last = Delivery.objects.filter(source=OuterRef("pk"))[:1]
+    last = Receipt.objects.filter(source=OuterRef("pk"))[:1]
     rows = Source.objects.visible_to(request.access, request.project)
     rows = rows.annotate(heard_at=Subquery(last.values("at")), last_status=Subquery(last.values("status")))
     return render(request, "incidents/sources.html", {"sources": rows})
