@@ -2,9 +2,10 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db import transaction
+from django.db import models, transaction
 from django.template.loader import render_to_string
 from unfold.decorators import display
+from unfold.widgets import UnfoldAdminTextareaWidget
 
 from incidents.connections import services
 from incidents.connections.kinds import OPERATIONS, USUAL, Kind
@@ -21,7 +22,7 @@ _COLOURS = {"Active": "success", "Pending verification": "warning", "Suspended":
 
 @admin.register(Connection)
 class ConnectionAdmin(SettingAdmin):
-    list_display = ["slug", "kind", "url", "state", "verified_at", "open_to_built_in", "project"]
+    list_display = ["slug", "kind", "url", "state", "project"]
     list_filter = ["status", "kind", *SettingAdmin.list_filter]
     search_fields = ["slug", "name", "url"]
     readonly_fields = ["standing", "possible"]
@@ -33,11 +34,12 @@ class ConnectionAdmin(SettingAdmin):
             "What it allows",
             {"fields": ["possible", "operations", "read_only_tools", "paths", "namespaces", "open_to_built_in"]},
         ),
-        ("AWS", {"fields": _AWS}),
-        ("Credentials", {"fields": _CREDENTIALS}),
+        ("Credentials", {"fields": [*_AWS, *_CREDENTIALS]}),
     ]
+    formfield_overrides = {models.TextField: {"widget": UnfoldAdminTextareaWidget(attrs={"rows": 3})}}
+    # Once it is saved the kind is no input, and `get_fieldsets` chooses.
     conditional_fields = {
-        name: f"kind == '{kind}'" for kind, names in (_LIMITS | {Kind.AWS: _AWS}).items() for name in names
+        name: f"!kind || kind == '{kind}'" for kind, names in (_LIMITS | {Kind.AWS: _AWS}).items() for name in names
     }
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
@@ -49,11 +51,10 @@ class ConnectionAdmin(SettingAdmin):
         if obj:
             own = [*_AWS, "token", "ca_certificate"] if obj.kind == Kind.AWS else _CREDENTIALS
             hidden = _OF_SOME_KINDS - {*own, *_LIMITS.get(obj.kind, [])}
-        parts = [
+        return [
             (title, {"fields": [name for name in part["fields"] if name not in hidden]})
             for title, part in super().get_fieldsets(request, obj)
         ]
-        return [(title, part) for title, part in parts if part["fields"]]
 
     @display(description="Status", ordering="status", label=_COLOURS)
     def state(self, connection: Connection) -> str:

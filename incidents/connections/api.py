@@ -38,11 +38,12 @@ class ConnectionSerializer(SettingSerializer):
         super().store(item, values)
         # A project file is one transaction, so the call comes after it. Until it succeeds, no agent that the file
         # links to this connection can run.
-        if "afterwards" in self.context and not item.verified_at:
-            if is_new or item.status == Connection.Status.PENDING:
-                self.context.setdefault("awaited", set()).add(item.pk)
-            if item.status == Connection.Status.PENDING:
-                self.context["afterwards"].append(partial(_verified, item, self.context["actor"]))
+        context: Any = self.context
+        is_pending = item.status == Connection.Status.PENDING
+        if "afterwards" in context and (is_new or is_pending):
+            context.setdefault("awaited", set()).add(item.pk)
+            if is_pending:
+                context["afterwards"].append(partial(_verified, item, context["actor"]))
 
     def exported(self, item: Connection) -> dict[str, Any]:
         return super().exported(item) | {"operations": item.operations}  # left out, they would be the usual ones
@@ -52,7 +53,7 @@ def _verified(connection: Connection, actor: Actor) -> str:
     try:
         return services.standing(services.verify(connection, actor))
     except Conflict as failure:
-        return f"{failure} No agent that has it can run until it is verified: mend this, and apply again."
+        return f"{failure}\nNo agent that has it can run until it is verified. Mend this, and apply again."
 
 
 class ConnectionViewSet(NamedViewSet):

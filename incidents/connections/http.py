@@ -24,6 +24,7 @@ async def request(
     query: Any = None,
     json: Any = None,
     headers: Mapping[str, str] | None = None,
+    seconds: float | None = None,
 ) -> Response:
     """Checked against the connection as it is now. Any status is returned, a redirect too."""
     live = await db.read(calling.current, connection.pk)
@@ -32,9 +33,8 @@ async def request(
     if steering := _STEERING & {name.lower() for name in headers or {}}:
         raise calling.NotAllowed(f"The header {min(steering)} cannot be set.")
     url = calling.address(live, _quoted(path))
-    return await calling.send(
-        live, method.upper(), url, params=query, json=json, headers=dict(headers or {}), limit=MAX_BYTES
-    )
+    limits: dict[str, Any] = {"limit": MAX_BYTES, "seconds": seconds or calling.SECONDS}
+    return await calling.send(live, method.upper(), url, params=query, json=json, headers=dict(headers or {}), **limits)
 
 
 def why_not(connection: Connection, method: str, path: str) -> str:

@@ -24,9 +24,8 @@ async def lines(connection: Connection, query: str, start: datetime, end: dateti
     """The newest `limit` lines that a log query matches, oldest first."""
     calling.require(connection, "query")
     found: dict[tuple[int, str, str], Line] = {}
-    asked = {"query": query, "direction": "backward"} | _period(start, end)
-    size = 0
-    while len(found) < limit and size < MOST_CHARACTERS:
+    asked: dict[str, Any] = {"query": query, "direction": "backward"} | _period(start, end)
+    while len(found) < limit and sum(len(line.text) for line in found.values()) < MOST_CHARACTERS:
         known, wanted = len(found), min(PAGE, limit)
         with calling.understood(connection):
             streams = (await _data(connection, "query_range", asked | {"limit": wanted}))["result"] or []
@@ -34,7 +33,6 @@ async def lines(connection: Connection, query: str, start: datetime, end: dateti
                 labels, name = dict(stream["stream"]), str(stream["stream"])
                 for at, text, *_ in stream["values"]:
                     found[int(at), name, text] = Line(datetime.fromtimestamp(int(at) / 1e9, UTC), labels, text)
-                    size += len(text)
         if sum(len(stream["values"]) for stream in streams) < wanted:
             break
         # The end is exclusive, and a page can end among lines of one instant: ask for that instant again, once.

@@ -121,8 +121,9 @@ class Connection(NamedSetting):
         elif aws:
             for name in ("access_key_id", "secret_access_key"):
                 yield name, not getattr(self, name) and "An AWS connection needs its own access key."
-        for name, known in (("operations", OPERATIONS.get(self.kind)), ("read_only_tools", self.operations)):
-            for one in getattr(self, name) if known is not None else ():
+        possible = OPERATIONS.get(self.kind, self.operations)
+        for name, known in (("operations", possible), ("read_only_tools", self.operations)):
+            for one in getattr(self, name):
                 yield name, one not in known and f"“{one[:80]}” cannot be allowed here. {nearest(one, known)}"
 
     def check_change(self, before: dict[str, Any], after: dict[str, Any], access: Access | None) -> None:
