@@ -40,7 +40,7 @@ def offer(scope: Scope) -> list[Tool]:
     kind, _, duty = scope.purpose.partition(":")
     if kind != "duty" or duty not in _TOOLS or duty not in scope.definition.duties:
         return []
-    return [Tool(*_TOOLS[duty], lambda _: f"action:{duty}", give_verdict, "output")]
+    return [Tool(*_TOOLS[duty], lambda _: f"action:{duty}", give_verdict, "output", bounded=True)]
 
 
 async def give_verdict(scope: Scope, asked: Triage | Review) -> Result:

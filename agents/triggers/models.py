@@ -151,4 +151,11 @@ class Trigger(Setting):
             return {"duty": f"{agent} does not hold the {self.duty} duty. Add it to the agent's duties."}
         if self.threshold is not None and not math.isfinite(self.threshold):
             return {"threshold": "Give a finite number."}
+        if self.stage and self.stage not in (places := self._analysis_stages()):
+            hint = f"Choose from: {', '.join(map(str, places))}." if places else "Save the policy with one first."
+            return {"stage": f"Stage {self.stage} of {self.policy} is not an analysis stage. {hint}"}
         return {}
+
+    def _analysis_stages(self) -> list[int]:
+        stages = self.policy.stages.all() if self.policy and self.policy.pk else []
+        return [place for place, stage in enumerate(stages, 1) if stage.analysis]

@@ -12,14 +12,20 @@ from runs.triggers.firing import Firing, triggers_of
 
 
 def firings_for(project: Project, changes: list[Change]) -> list[Firing]:
-    wanted = {
-        (trigger.pk, change.incident.pk): Firing(trigger, change.incident)
-        for change in changes
-        for trigger in triggers_of(project, f"incident_{change.what}")
-        if trigger.policy_id == change.incident.policy_id
-        and trigger.covers(change.incident.tag, change.incident.severity)
-    }
-    # A run is the record of a firing, so one that was dropped has used nothing up.
+    return not_yet_fired(
+        [
+            Firing(trigger, change.incident)
+            for change in changes
+            for trigger in triggers_of(project, f"incident_{change.what}")
+            if trigger.policy_id == change.incident.policy_id
+            and trigger.covers(change.incident.tag, change.incident.severity)
+        ]
+    )
+
+
+def not_yet_fired(firings: list[Firing]) -> list[Firing]:
+    """Once for an incident within the reopen window. The run is the record, so a dropped firing uses nothing up."""
+    wanted = {(firing.trigger.pk, firing.incident.pk): firing for firing in firings if firing.incident}
     if repeatable := [key for key, one in wanted.items() if one.trigger.when != Trigger.When.INCIDENT_CREATED]:
         triggers, incidents = map(set, zip(*repeatable, strict=True))
         earlier = Run.objects.filter(incident__in=incidents, trigger__in=triggers).order_by()

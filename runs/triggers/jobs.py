@@ -1,10 +1,11 @@
 from django.db import transaction
 from django.utils import timezone
 
+from incidents.notifications.stages import end_hold
 from policies.base.clock import every
 from policies.base.db import lock
 from runs.models import Run
-from runs.triggers import patterns
+from runs.triggers import analysis, patterns
 from runs.triggers.firing import Firing, fire
 from runs.triggers.models import TriggerState
 from runs.triggers.standing import task_of
@@ -33,6 +34,12 @@ def _fire(state: TriggerState) -> None:
     waiting = Run.objects.filter(project=trigger.project_id, trigger=trigger).waiting()
     if trigger.agent.enabled and not waiting.exists():
         fire(trigger.project, [Firing(trigger, None, *task_of(trigger))])
+
+
+@every(0.5)
+def end_vain_holds() -> None:
+    for incident in analysis.held_in_vain()[:AT_ONCE]:
+        end_hold(incident)
 
 
 @every(2, slow=True)

@@ -5,10 +5,15 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from agents.triggers.models import Trigger
+from incidents.models import Incident
+from incidents.notifications.stages import analysis_reached
 from incidents.signals import Change, events_stored, incidents_changed
 from incidents.sources.models import Source
 from policies.models import Project
-from runs.triggers import state
+from policies.routing.models import Stage
+from runs.models import Run
+from runs.signals import run_ended, run_paused
+from runs.triggers import analysis, state
 from runs.triggers.events import on_events
 from runs.triggers.firing import fire
 from runs.triggers.incidents import firings_for
@@ -22,6 +27,17 @@ def fire_incident_triggers(project: Project, changes: list[Change], **_: Any) ->
 @receiver(events_stored)
 def fire_event_triggers(source: Source, events: Sequence[Any], **_: Any) -> None:
     on_events(source, events)
+
+
+@receiver(analysis_reached)
+def start_analysis(project: Project, incident: Incident, stage: Stage, **_: Any) -> bool:
+    return analysis.start(project, incident, stage)
+
+
+@receiver([run_ended, run_paused])
+def finish_analysis(run: Run, **_: Any) -> None:
+    if run.purpose == analysis.PURPOSE:
+        analysis.finish(run)
 
 
 @receiver(post_save, sender=Trigger)
