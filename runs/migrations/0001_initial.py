@@ -28,6 +28,57 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name='Backtest',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('before', models.JSONField(help_text='The prompt, provider, model and skills that the agent had.')),
+                ('after', models.JSONField(help_text='Those that were tried.')),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('saved_at', models.DateTimeField(help_text='When the change was saved to the agent.', null=True)),
+                ('agent', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='backtests', to='agents.agent')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+                ('started_by', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, to=settings.AUTH_USER_MODEL)),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Finding',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('author', models.CharField(max_length=255)),
+                ('by_model', models.BooleanField(default=True)),
+                ('published', models.BooleanField(default=False, help_text='Shown on its incident.')),
+                ('text', models.TextField()),
+                ('confidence', models.CharField(blank=True, choices=[('confirmed', 'Confirmed'), ('likely', 'Likely'), ('inconclusive', 'Inconclusive')], max_length=12)),
+                ('doubt', models.TextField(blank=True, help_text='Why it is not grounded, if it is not.')),
+                ('evidence', models.JSONField(default=list, help_text='What it cites: label, name, text and quotes.')),
+                ('brief', models.JSONField(default=dict, help_text="The brief's text and data.")),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('incident', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='findings', to='incidents.incident')),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Grade',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('verdict', models.CharField(choices=[('right', 'Right'), ('partly', 'Partly'), ('wrong', 'Wrong')], max_length=8)),
+                ('true_cause', models.TextField(blank=True, max_length=4000)),
+                ('graded_by', models.CharField(max_length=150)),
+                ('at', models.DateTimeField(default=django.utils.timezone.now)),
+                ('finding', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='grade', to='runs.finding')),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Run',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -88,6 +139,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Replay',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('status', models.CharField(choices=[('queued', 'Queued'), ('running', 'Running'), ('pending', 'Pending'), ('completed', 'Completed'), ('degraded', 'Degraded'), ('failed', 'Failed'), ('skipped', 'Skipped'), ('blocked', 'Blocked'), ('cancelled', 'Cancelled'), ('rejected', 'Rejected'), ('approval_timed_out', 'Approval timed out')], default='queued', max_length=20)),
+                ('reason', models.TextField(blank=True)),
+                ('answer', models.TextField(blank=True)),
+                ('evidence', models.JSONField(default=list)),
+                ('turns', models.PositiveSmallIntegerField(default=0)),
+                ('tokens', models.PositiveBigIntegerField(default=0)),
+                ('not_recorded', models.PositiveIntegerField(default=0, help_text='Calls that could not go back in time.')),
+                ('backtest', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='replays', to='runs.backtest')),
+                ('original', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.run')),
+                ('run', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='runs.run')),
+            ],
+            options={
+                'ordering': ['pk'],
+            },
+        ),
+        migrations.CreateModel(
             name='Output',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -99,26 +169,10 @@ class Migration(migrations.Migration):
                 'ordering': ['pk'],
             },
         ),
-        migrations.CreateModel(
-            name='Finding',
-            fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('author', models.CharField(max_length=255)),
-                ('by_model', models.BooleanField(default=True)),
-                ('published', models.BooleanField(default=False, help_text='Shown on its incident.')),
-                ('text', models.TextField()),
-                ('confidence', models.CharField(blank=True, choices=[('confirmed', 'Confirmed'), ('likely', 'Likely'), ('inconclusive', 'Inconclusive')], max_length=12)),
-                ('doubt', models.TextField(blank=True, help_text='Why it is not grounded, if it is not.')),
-                ('evidence', models.JSONField(default=list, help_text='What it cites: label, name, text and quotes.')),
-                ('brief', models.JSONField(default=dict, help_text="The brief's text and data.")),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('incident', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='findings', to='incidents.incident')),
-                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
-                ('run', models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='finding', to='runs.run')),
-            ],
-            options={
-                'ordering': ['-pk'],
-            },
+        migrations.AddField(
+            model_name='finding',
+            name='run',
+            field=models.OneToOneField(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='finding', to='runs.run'),
         ),
         migrations.CreateModel(
             name='Duty',
