@@ -16,7 +16,7 @@ from policies.roles import Role
 class AlertSerializer(RowSerializer):
     class Meta:
         model = Alert
-        exclude = ["project"]
+        exclude = ["project", "waits_in", "occurrences"]
 
 
 class AlertViewSet(ReadViewSet):

@@ -26,9 +26,9 @@ class Changes:
     def open(self, incident: Incident, text: str) -> None:
         self._change(incident, What.CREATED, text)
 
-    def acknowledge(self, incident: Incident) -> None:
+    def acknowledge(self, incident: Incident, text: str = "Acknowledged.") -> None:
         incident.status = Incident.Status.ACKNOWLEDGED
-        self._change(incident, What.ACKNOWLEDGED, "Acknowledged.")
+        self._change(incident, What.ACKNOWLEDGED, text)
 
     def resolve(self, incident: Incident, text: str) -> None:
         incident.status, incident.resolved_at = Incident.Status.RESOLVED, timezone.now()

@@ -10,6 +10,10 @@ from policies.routing.models import Policy
 from policies.severity import Severity
 
 
+def _where_set(column: str) -> models.Index:
+    return models.Index(fields=[column], condition=models.Q(**{f"{column}__isnull": False}), name=f"alert_{column}")
+
+
 class Incident(ProjectModel):
     class Status(models.TextChoices):
         OPEN = "open"
@@ -51,6 +55,12 @@ class Alert(ProjectModel):
         FIRING = "firing"
         RESOLVED = "resolved"
 
+    class Lapse(models.TextChoices):
+        STALE = "stale", "went stale, after 24 hours without a repeat"
+        EXPIRED = "expired", "was not repeated in time"
+        QUIET = "quiet", "stayed quiet for the policy's period"
+        MOVED = "moved", "went on firing after its incident was resolved"
+
     source = models.ForeignKey(Source, models.SET_NULL, null=True, db_index=False)
     incident = models.ForeignKey(Incident, models.SET_NULL, null=True, related_name="alerts")
     why = models.CharField(max_length=500, help_text="Why it joined its incident, or has none.")
@@ -67,10 +77,22 @@ class Alert(ProjectModel):
     first_seen = models.DateTimeField(default=timezone.now)
     last_seen = models.DateTimeField(default=timezone.now)
     resolved_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField(null=True, help_text="When it ends by itself, unless it is repeated.")
+    lapse = models.CharField(
+        max_length=8, choices=Lapse, blank=True, help_text="Why it ends, or ended, without its sender's word."
+    )
+    muted = models.BooleanField(default=False)
+    muted_until = models.DateTimeField(null=True)
+    waits_in = models.CharField(max_length=32, null=True, help_text="Its group, while the policy waits.")  # noqa: DJ001
+    occurrences = models.JSONField(default=list, help_text="Recent times, while a policy waits or for a heartbeat.")
 
     class Meta:
         ordering = ["-pk"]
-        indexes = [models.Index(fields=["fingerprint"]), models.Index(fields=["source", "last_seen"])]
+        indexes = [
+            models.Index(fields=["fingerprint"]),
+            models.Index(fields=["source", "last_seen"]),
+            *map(_where_set, ("expires_at", "muted_until", "waits_in")),
+        ]
 
     def __str__(self) -> str:
         return self.title

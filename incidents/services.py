@@ -42,6 +42,9 @@ def resolve(incident: Incident, actor: Actor) -> None:
 def reopen(incident: Incident, actor: Actor) -> None:
     with changing(incident, actor) as changes:
         if incident.is_resolved:
+            others = Incident.objects.filter(group_key=incident.group_key, resolved_at=None)
+            if incident.group_key and (other := others.first()):
+                raise Conflict(f"Incident #{other.pk} is open for the same group of alerts. Go on there.")
             changes.reopen(incident, "Reopened.")
 
 

@@ -26,5 +26,7 @@ class Change:
 
 # project, changes: list[Change]
 incidents_changed = Signal()
+# project, alerts: list[Alert], those that have just begun to fire or have ended; no repeats, and none that is muted
+alerts_changed = Signal()
 # source, events: list[Event], the log lines, readings and changes just stored
 events_stored = Signal()

@@ -71,7 +71,8 @@ def comment(request: PageRequest, incident: Incident) -> object:
 def alerts(request: PageRequest) -> HttpResponse:
     show = request.GET.get("show", "firing")
     firing: dict = {"status": Alert.Status.FIRING}
-    filters: dict[str, dict] = {"firing": firing, "without an incident": firing | {"incident": None}, "all": {}}
+    filters = {"firing": firing, "without an incident": firing | {"incident": None}, "muted": firing | {"muted": True}}
+    filters["all"] = {}
     rows = Alert.objects.visible_to(request.access, request.project).filter(**filters.get(show, {}))
     context = {"page": paged(request, rows.select_related("source")), "show": show, "tabs": list(filters)}
     return render(request, "incidents/alerts.html", context)

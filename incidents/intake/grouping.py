@@ -1,26 +1,27 @@
 """Files alerts into incidents, a batch at a time and with the same few queries however large the batch."""
 
-from datetime import timedelta
-from typing import Any
-
-from django.db.models import Max
 from django.utils import timezone
 
+from incidents.alerts import episodes, heartbeat
+from incidents.alerts.groups import Group, Groups, newest
 from incidents.formats.protocol import AlertIn
-from incidents.formats.values import digest
 from incidents.lifecycle import Changes
 from incidents.models import Alert, Incident
+from incidents.muting.models import mute_for
+from incidents.signals import alerts_changed
 from incidents.sources.models import Source
 from policies.base import rows
 from policies.base.cache import per_revision
 from policies.base.db import lock
-from policies.base.text import shorten
 from policies.models import Project
 from policies.routing.models import Policy
 
-SERVICE_LABELS = ("service", "service_name", "app", "deployment", "container", "job")
 _REPORTED = ("title", "severity", "original_severity", "labels", "annotations", "rule", "link")
-_CHANGING = (*_REPORTED, "status", "incident", "why", "starts_at", "last_seen", "resolved_at")
+_CHANGING = (
+    *_REPORTED,
+    *("status", "incident", "why", "starts_at", "last_seen", "resolved_at"),
+    *("expires_at", "lapse", "muted", "muted_until", "waits_in", "occurrences"),
+)
 
 
 @per_revision
@@ -28,145 +29,137 @@ def policies_of(project: Project) -> list[Policy]:
     return list(Policy.objects.filter(project=project, enabled=True))
 
 
+def group_of(project: Project, source: Source | None, alert: Alert | AlertIn) -> Group | None:
+    slug = source.slug if source else ""
+    policy = next((one for one in policies_of(project) if one.matches(slug, alert.labels, alert.severity)), None)
+    return Group.of(policy, alert) if policy else None
+
+
 def file_alerts(project: Project, reports: list[tuple[Source, AlertIn]]) -> None:
     lock("incidents", project.pk)
-    _Filing(project, reports).file()
+    groups = [group_of(project, source, report) if report.firing else None for source, report in reports]
+    same = Alert.objects.filter(fingerprint__in={report.fingerprint for _, report in reports})
+    filing = Filing(project, list(Alert.objects.filter(newest(same, "source", "fingerprint")).order_by()), groups)
+    for (source, report), group in zip(reports, groups, strict=True):
+        filing.take(source, report, group)
+    filing.save()
 
 
-class _Filing:
-    def __init__(self, project: Project, reports: list[tuple[Source, AlertIn]]) -> None:
-        self.project, self.now = project, timezone.now()
-        self.reports = [(source, report, *self._route(source, report)) for source, report in reports]
-        self.changes = Changes(project)
-        self.touched: dict[int, Alert] = {}
-        alerts = Alert.objects.filter(fingerprint__in={report.fingerprint for _, report in reports})
-        self.alerts = {
-            (alert.source_id, alert.fingerprint): alert for alert in _latest(alerts, "source", "fingerprint")
-        }
-        incidents = Incident.objects.filter(group_key__in={key for *_, key in self.reports})
-        self.incidents = {incident.group_key: incident for incident in _latest(incidents, "group_key")}
+class Filing:
+    """Gathers changes to `alerts` and to the incidents of `groups`. Hold the project's "incidents" lock."""
 
-    def file(self) -> None:
-        ended = []
-        for source, report, policy, key in self.reports:
-            known = self.alerts.get((source.pk, report.fingerprint))
-            if known and _is_old_news(report, known):
-                continue
-            if report.firing:
-                self._fire(source, report, known, policy, key)
-            elif alert := self._resolve(source, report, known):
-                ended.append(alert)
-        self.changes.save_incidents()
-        new = [alert for alert in self.touched.values() if not alert.pk]
-        rows.update([alert for alert in self.touched.values() if alert.pk], _CHANGING)
-        rows.insert(new)
-        self._resolve_quiet_incidents({alert.incident_id for alert in ended if alert.incident_id})
-        self.changes.save()
+    def __init__(self, project: Project, alerts: list[Alert], groups: list[Group | None]) -> None:
+        self.project, self.now, self.changes = project, timezone.now(), Changes(project)
+        self.alerts = {(alert.source_id, alert.fingerprint): alert for alert in alerts}
+        self.groups = Groups(self.changes, list(filter(None, groups)), alerts, self.now)
+        self._touched: dict[int, Alert] = {}
+        self._news: dict[int, Alert] = {}
+        self._ended: list[Alert] = []
+        self._absences: list[tuple[Source, AlertIn]] = []
 
-    def _route(self, source: Source, report: AlertIn) -> tuple[Policy | None, str]:
-        for policy in policies_of(self.project):
-            if policy.matches(source.slug, report.labels, report.severity):
-                return policy, digest([policy.pk, _grouping(policy, report)])
-        return None, ""
-
-    def _fire(self, source: Source, report: AlertIn, known: Alert | None, policy: Policy | None, key: str) -> None:
-        if known and known.is_firing and (known.incident_id or known.incident or not policy):
-            worse = report.severity < known.severity
-            self._report(known, report)
-            if worse and (held := self.incidents.get(key)) and held.pk == known.incident_id:
-                self.changes.raise_severity(held, report.severity)
+    def take(self, source: Source, report: AlertIn, group: Group | None) -> None:
+        known = self.alerts.get((source.pk, report.fingerprint))
+        if episodes.is_old_news(report, known) if known else report.partial:
             return
-        incident = self._incident(policy, key, report) if policy else None
-        same_row = known and (known.incident_id is None or (incident and known.incident_id == incident.pk))
-        alert = known if known and same_row else self._new(source, report)
-        alert.status, alert.resolved_at, alert.incident = Alert.Status.FIRING, None, incident
-        alert.why = _why(policy, report)
-        self._report(alert, report)
+        if not report.firing:
+            # An unknown alert is remembered as resolved, so that its late "firing" opens nothing.
+            self.end(source, self._update(known or self._new(source, report), report))
+        elif not report.partial:
+            self._fire(source, report, known, group)
+        if report.acknowledge and known and known.is_firing:
+            incident = self.groups.holding(known)
+            if incident and incident.status == Incident.Status.OPEN:
+                self.changes.acknowledge(incident, f"Acknowledged at the source {source}.")
 
-    def _incident(self, policy: Policy, key: str, report: AlertIn) -> Incident:
-        incident = self.incidents.get(key)
-        if incident and incident.resolved_at:
-            if self.now - incident.resolved_at > timedelta(minutes=policy.reopen_minutes):
-                incident = None
-            else:
-                self.changes.reopen(incident, f"Reopened: {report.title} is firing.")
-        elif incident:
-            self.changes.log(incident, f"Alert firing: {report.title}")
-        if incident:
-            self.changes.raise_severity(incident, report.severity)
-            return incident
-        service = next((report.labels[name] for name in SERVICE_LABELS if name in report.labels), "")
-        self.incidents[key] = incident = Incident(
-            project_id=self.project.pk,
-            policy=policy,
-            group_key=key,
-            title=report.title,
-            severity=report.severity,
-            service=shorten(service, 255),
-            tag=shorten(report.labels.get("tag", ""), 255),
-            opened_at=self.now,
-        )
-        self.changes.open(incident, f"Opened by the policy {policy}.")
-        return incident
+    def end(self, source: Source | None, alert: Alert, lapse: str = "") -> None:
+        if alert.is_firing:
+            self._ended.append(alert)
+            self._news[id(alert)] = alert
+            if source and source.enabled and heartbeat.is_one(alert):
+                self._absences.append((source, heartbeat.absence(alert, missing=True)))
+        alert.status, alert.resolved_at, alert.lapse = Alert.Status.RESOLVED, alert.resolved_at or self.now, lapse
+        alert.expires_at = alert.muted_until = None
+        self._touched[id(alert)] = alert
 
-    def _resolve(self, source: Source, report: AlertIn, known: Alert | None) -> Alert | None:
-        """An unknown alert is remembered as resolved, so that its late "firing" opens nothing."""
-        alert = known or self._new(source, report)
-        was_firing = alert.is_firing
-        self._report(alert, report)
-        alert.status, alert.resolved_at = Alert.Status.RESOLVED, alert.resolved_at or self.now
-        return alert if was_firing else None
+    def place(self, alert: Alert, group: Group | None, *, by_rule: bool = False) -> None:
+        """Puts a firing alert into its incident, or says why it has none."""
+        mute = None if by_rule else mute_for(self.project, alert.source_id, alert, self.now)
+        alert.muted, alert.muted_until, alert.waits_in = by_rule or bool(mute), mute.until if mute else None, None
+        self._touched[id(alert)] = alert
+        if alert.muted:
+            alert.why = mute.why if mute else "A pipeline rule of its source mutes it."
+        elif group is None:
+            alert.why = "No policy matches it."
+        else:
+            self._touched |= {id(joined): joined for joined in self.groups.admit(alert, group)}
+
+    def save(self) -> None:
+        self.changes.save_incidents()
+        new = [alert for alert in self._touched.values() if not alert.pk]
+        rows.update([alert for alert in self._touched.values() if alert.pk], _CHANGING)
+        rows.insert(new)
+        self._resolve_incidents()
+        self.changes.save()
+        if news := [alert for alert in self._news.values() if not alert.muted and not heartbeat.is_one(alert)]:
+            alerts_changed.send(Alert, project=self.project, alerts=news)
+        if self._absences:
+            file_alerts(self.project, self._absences)
+
+    def _fire(self, source: Source, report: AlertIn, known: Alert | None, group: Group | None) -> None:
+        repeat, burning = episodes.is_repeat(report, known), bool(known and known.is_firing)
+        worse = bool(known and report.severity < known.severity)
+        expiry = episodes.expiry(report, known, group.policy if group else None, self.now)
+        muted = report.muted or mute_for(self.project, source.pk, report, self.now) is not None
+        held = self.groups.holding(known) if known else None
+        joins = self.groups.current(group) if group and not muted else None
+        # When a person has resolved its incident, a mere repeat leaves it so until the reopen window has passed.
+        stays = held and burning and (not held.is_resolved or (repeat and not worse and (muted or held is joins)))
+        alert = known if known and (stays or held is None or held is joins) else self._new(source, report)
+        if known and burning and alert is not known:
+            self.end(None, known, Alert.Lapse.MOVED)
+            del self._news[id(known)]
+        self._update(alert, report)
+        alert.status, alert.resolved_at, (alert.expires_at, alert.lapse) = Alert.Status.FIRING, None, expiry
+        if not burning:
+            self._news[id(alert)] = alert
+        if held and stays:
+            if worse and not muted:
+                self.changes.raise_severity(held, report.severity)
+        elif heartbeat.is_one(report):
+            alert.why, alert.muted = heartbeat.WHY, False
+            heartbeat.beat(alert, report, self.now)
+            if known and not burning:
+                self._absences.append((source, heartbeat.absence(alert, missing=False)))
+        else:
+            if group and (needed := group.policy.min_occurrences) > 1 and not repeat:
+                alert.occurrences = [*alert.occurrences, int(self.now.timestamp())][-needed:]
+            self.place(alert, group, by_rule=report.muted)
 
     def _new(self, source: Source, report: AlertIn) -> Alert:
-        alert = Alert(
+        self.alerts[source.pk, report.fingerprint] = alert = Alert(
             project_id=self.project.pk,
             source_id=source.pk,
             fingerprint=report.fingerprint,
             first_seen=self.now,
+            last_seen=self.now,
             why="It was already resolved when it arrived.",
         )
-        self.alerts[source.pk, report.fingerprint] = alert
         return alert
 
-    def _report(self, alert: Alert, report: AlertIn) -> None:
-        for name in _REPORTED:
-            setattr(alert, name, getattr(report, name))
-        alert.starts_at, alert.last_seen = report.starts_at or alert.starts_at, self.now
-        self.touched[id(alert)] = alert
+    def _update(self, alert: Alert, report: AlertIn) -> Alert:
+        if not report.partial:
+            for name in _REPORTED:
+                setattr(alert, name, getattr(report, name))
+            alert.starts_at = report.starts_at or alert.starts_at
+        alert.last_seen, self._touched[id(alert)] = self.now, alert
+        return alert
 
-    def _resolve_quiet_incidents(self, ids: set[int]) -> None:
-        if not ids:
+    def _resolve_incidents(self) -> None:
+        last = {alert.incident_id: alert for alert in self._ended if alert.incident_id}
+        if not last:
             return
-        burning = Alert.objects.filter(incident__in=ids, status=Alert.Status.FIRING).values("incident")
-        held = {incident.pk: incident for incident in self.incidents.values()}
-        for incident in Incident.objects.filter(pk__in=ids, resolved_at=None).exclude(pk__in=burning):
-            self.changes.resolve(held.get(incident.pk, incident), "Resolved: all of its alerts have.")
-
-
-def _latest(found: Any, *keys: str) -> Any:
-    newest = found.order_by().values(*keys).annotate(newest=Max("pk")).values("newest")
-    return found.model.objects.filter(pk__in=newest).order_by()
-
-
-def _is_old_news(report: AlertIn, known: Alert) -> bool:
-    """Replicas and retries deliver out of order. The sender's start time tells one episode from the next."""
-    if not report.starts_at or not known.starts_at:
-        return False
-    if report.firing and not known.is_firing:
-        return report.starts_at <= known.starts_at
-    return report.starts_at < known.starts_at
-
-
-def _grouping(policy: Policy, report: AlertIn) -> dict[str, str]:
-    """An alert with no `alertname` label goes by its title."""
-    labels = {"alertname": report.title} | report.labels
-    return {name: labels[name] for name in policy.group_by if name in labels}
-
-
-def _why(policy: Policy | None, report: AlertIn) -> str:
-    if not policy:
-        return "No policy matches it."
-    shared = ", ".join(f"{name}={value}" for name, value in _grouping(policy, report).items())
-    return shorten(
-        f"The policy {policy} groups by {shared}." if shared else f"The policy {policy} groups all alerts.", 500
-    )
+        firing = Alert.objects.filter(incident__in=last, status=Alert.Status.FIRING).order_by()
+        for pk in sorted(set(last) - set(firing.values_list("incident", flat=True).distinct())):
+            if (incident := self.groups.holding(last[pk])) and not incident.is_resolved:
+                cause = f"its last alert {last[pk].get_lapse_display()}" if last[pk].lapse else "all of its alerts have"
+                self.changes.resolve(incident, f"Resolved: {cause}.")

@@ -148,5 +148,6 @@ def _withdraw(incident_ids: set[int]) -> None:
     """A page or a resolution that has not gone yet is no longer true. One that is on its way is not tried again."""
     outdated = Delivery.objects.filter(incident__in=incident_ids, kind__in=[Kind.PAGE, Kind.RESOLUTION])
     waiting = outdated.filter(status__in=[Delivery.Status.PENDING, Delivery.Status.GATHERED], digest=None)
+    waiting.filter(kind=Kind.RESOLUTION).delete()  # frees its key for the next time that the incident resolves
     waiting.update(status=Delivery.Status.WITHDRAWN, due_at=None)
     outdated.filter(status=Delivery.Status.SENDING).update(may_retry=False)

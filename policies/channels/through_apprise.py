@@ -3,6 +3,7 @@
 import logging
 import sys
 import threading
+from functools import partial
 from typing import Any
 
 import apprise
@@ -11,6 +12,7 @@ from django.core.exceptions import ValidationError
 
 from policies import outbound
 from policies.base.text import shorten
+from policies.channels import markup
 from policies.channels.message import Kind, Message, Undelivered
 from policies.severity import Severity
 
@@ -18,17 +20,6 @@ from policies.severity import Severity
 _ASSET = apprise.AppriseAsset(allow_path="", allow_url="", image_url_mask="", image_url_logo="", app_id="Firstwatch")
 # These render as Markdown what Apprise takes for plain text.
 _MARKDOWN_ANYWAY = ("Discord", "Guilded", "Mattermost")
-_MARKDOWN = str.maketrans({mark: f"\\{mark}" for mark in "\\*_`~|[]#>"})
-_DISARMED = [
-    (re2.compile(pattern), harmless)
-    for pattern, harmless in [
-        (r"<([^\s=])", r"‹\1"),  # <!channel>, <@U1>, <https://…|words>, HTML
-        (r"(^|[^\pL\pN])@", "\\1@\u200b"),  # @everyone
-        (r"\]([(:])", r"] \1"),  # links and images
-        (r"://", "[:]//"),  # a chat service fetches an address to preview it
-        (r"(?i)\b(www)\.", r"\1[.]"),
-    ]
-]
 _sending = threading.local()
 
 
@@ -48,7 +39,7 @@ def send(url: str, message: Message, paging: bool) -> None:
     service = _service(url)
     service.redirects = False
     if service.service_name == "Pager Duty":
-        service.dedup, service.click, service.body_maxlen = message.thread, message.link, 1024
+        service.dedup, service.click = message.thread, message.link
         service.action = "resolve" if message.kind == Kind.RESOLUTION else "trigger"
     title, body = _worded(service, message)
     _sending.causes, _sending.refusal = [], None
@@ -74,19 +65,15 @@ def _service(url: str) -> Any:
         raise Undelivered("Apprise cannot read this URL. For a plain address, choose the kind webhook.", final=True)
     # The others run programs, write to this machine, or dial from threads that the guard does not watch.
     own = [kind for kind in type(service).__mro__ if kind not in apprise.NotifyBase.__mro__]
-    if not any(hasattr(sys.modules[kind.__module__], "requests") for kind in own):
+    uses = {name for kind in own for name in vars(sys.modules[kind.__module__])}
+    if "requests" not in uses or uses & {"socket", "subprocess"}:
         raise Undelivered(f"{service.service_name} is not reached over HTTP, so it cannot be a channel.", final=True)
     return service
 
 
 def _worded(service: Any, message: Message) -> tuple[str, str]:
     escape = service.service_name in _MARKDOWN_ANYWAY and service.resolve_format("text") == "text"
-
-    def inert(text: str) -> str:
-        for pattern, harmless in _DISARMED:
-            text = pattern.sub(harmless, text)
-        return text.translate(_MARKDOWN) if escape else text
-
+    inert = partial(markup.for_chat, escape_markdown=escape)
     # The link goes first, and the title leaves it room, as a service cuts a long message from the end.
     title = shorten(inert(message.title), max(40, service.body_maxlen - len(message.link) - 8))
     lines = [f"{inert(item['title'])} {item['link']}" for item in message.items]

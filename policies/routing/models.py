@@ -37,6 +37,11 @@ def labels_match(wanted: dict[str, str], labels: dict[str, str]) -> bool:
     )
 
 
+def labels_of(alert: Any) -> dict[str, str]:
+    """An alert with no `alertname` label goes by its title."""
+    return {"alertname": alert.title} | alert.labels
+
+
 def _between(least: int, most: int) -> list[Any]:
     return [MinValueValidator(least), MaxValueValidator(most)]
 

@@ -1,4 +1,5 @@
-from policies.base.api import NamedViewSet
+"""Their view sets are with the notifications, which add the test."""
+
 from policies.base.serializers import SettingSerializer
 from policies.channels.models import Channel, Roster
 
@@ -10,18 +11,8 @@ class RosterSerializer(SettingSerializer):
         section = "rosters"
 
 
-class RosterViewSet(NamedViewSet):
-    queryset = Roster.objects.prefetch_related("members")
-    serializer_class = RosterSerializer
-
-
 class ChannelSerializer(SettingSerializer):
-    """Its view set is with the notifications, which add the test."""
-
     class Meta:
         model = Channel
         fields = ["slug", "name", "kind", "url", "secret", "paging", "enabled"]
         section = "channels"
-
-
-routes = [("rosters", RosterViewSet)]
