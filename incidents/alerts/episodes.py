@@ -7,15 +7,20 @@ from incidents.models import Alert
 from policies.routing.models import Policy
 
 STALE_AFTER = timedelta(hours=24)
+LONGEST_DISORDER = timedelta(minutes=15)
 
 
-def is_old_news(report: AlertIn, known: Alert) -> bool:
+def is_old_news(report: AlertIn, known: Alert, now: datetime) -> bool:
     """Replicas and retries deliver out of order."""
     if not report.starts_at or not known.starts_at:
         return False
-    if report.firing and not known.is_firing and not known.lapse:
-        return report.starts_at <= known.starts_at
-    return report.starts_at < known.starts_at
+    if report.starts_at != known.starts_at:
+        return report.starts_at < known.starts_at
+    if not report.firing or not known.resolved_at or known.lapse:
+        return False
+    # Alertmanager resolves what it stops hearing about, and may then hear of the same episode again.
+    repeats = report.goes_stale or report.expires_at
+    return not repeats or now - known.resolved_at < LONGEST_DISORDER
 
 
 def is_repeat(report: AlertIn, known: Alert | None) -> bool:

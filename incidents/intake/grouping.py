@@ -59,7 +59,7 @@ class Filing:
 
     def take(self, source: Source, report: AlertIn, group: Group | None) -> None:
         known = self.alerts.get((source.pk, report.fingerprint))
-        if episodes.is_old_news(report, known) if known else report.partial:
+        if episodes.is_old_news(report, known, self.now) if known else report.partial:
             return
         if not report.firing:
             # An unknown alert is remembered as resolved, so that its late "firing" opens nothing.

@@ -34,6 +34,12 @@ class Migration(migrations.Migration):
                 ('first_seen', models.DateTimeField(default=django.utils.timezone.now)),
                 ('last_seen', models.DateTimeField(default=django.utils.timezone.now)),
                 ('resolved_at', models.DateTimeField(null=True)),
+                ('expires_at', models.DateTimeField(help_text='When it ends by itself, unless it is repeated.', null=True)),
+                ('lapse', models.CharField(blank=True, choices=[('stale', 'went stale, after 24 hours without a repeat'), ('expired', 'was not repeated in time'), ('quiet', "stayed quiet for the policy's period"), ('moved', 'went on firing after its incident was resolved')], help_text="Why it ends, or ended, without its sender's word.", max_length=8)),
+                ('muted', models.BooleanField(default=False)),
+                ('muted_until', models.DateTimeField(null=True)),
+                ('waits_in', models.CharField(help_text='Its group, while the policy waits.', max_length=32, null=True)),
+                ('occurrences', models.JSONField(default=list, help_text='Recent times, while a policy waits or for a heartbeat.')),
             ],
             options={
                 'ordering': ['-pk'],
@@ -143,6 +149,19 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Mute',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('labels', policies.base.fields.TextMapField(blank=True, default=dict, help_text='All must match. A value that starts with ~ is a regular expression.', validators=[policies.routing.models.validate_matchers])),
+                ('until', models.DateTimeField()),
+                ('reason', models.CharField(blank=True, max_length=255)),
+                ('author', models.CharField(editable=False, max_length=160)),
+            ],
+            options={
+                'ordering': ['-until'],
             },
         ),
         migrations.CreateModel(

@@ -80,6 +80,11 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='alerts', to='incidents.incident'),
         ),
         migrations.AddField(
+            model_name='mute',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
             model_name='pipelinerule',
             name='project',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
@@ -118,6 +123,11 @@ class Migration(migrations.Migration):
             model_name='pipelinerule',
             name='source',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='rules', to='incidents.source'),
+        ),
+        migrations.AddField(
+            model_name='mute',
+            name='source',
+            field=models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, to='incidents.source'),
         ),
         migrations.AddField(
             model_name='event',
@@ -187,5 +197,17 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name='alert',
             index=models.Index(fields=['source', 'last_seen'], name='incidents_a_source__99eb5e_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='alert',
+            index=models.Index(condition=models.Q(('expires_at__isnull', False)), fields=['expires_at'], name='alert_expires_at'),
+        ),
+        migrations.AddIndex(
+            model_name='alert',
+            index=models.Index(condition=models.Q(('muted_until__isnull', False)), fields=['muted_until'], name='alert_muted_until'),
+        ),
+        migrations.AddIndex(
+            model_name='alert',
+            index=models.Index(condition=models.Q(('waits_in__isnull', False)), fields=['waits_in'], name='alert_waits_in'),
         ),
     ]
