@@ -19,7 +19,8 @@ def scrub(text: str) -> str:
     """Without cards and credentials, for text that no run's masker sees."""
     leads = _scanner().leads(views_of(text))
     pieces, done = [], 0
-    for start, end, kind in merged(Span(*span, kind) for kind in leads for span in follow(leads[kind])):
+    spans = merged(Span(*span, kind) for kind in leads for span in follow(leads[kind]))
+    for start, end, kind in spans:
         pieces.append(f"{text[done:start]}<{kind}>")
         done = end
     return "".join(pieces) + text[done:]

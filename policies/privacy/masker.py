@@ -10,8 +10,8 @@ from urllib.parse import unquote
 import re2
 
 from policies.base.text import storable
+from policies.privacy.known import Known
 from policies.privacy.levels import Blocked, Level, Masked
-from policies.privacy.names import Names
 from policies.privacy.scanning import ALWAYS_REMOVED, Span, merged
 from policies.privacy.views import views_of
 
@@ -52,7 +52,7 @@ class Masker:
         self.counts: dict[str, int] = {}
         self._placeholders = {value.lower(): placeholder for placeholder, value in self.state.items()}
         self._given = Counter(placeholder[1:].rpartition("_")[0] for placeholder in self.state)
-        self._names = Names([*usernames, *(value for name, value in self.state.items() if "USERNAME" in name)])
+        self._known = Known([*usernames, *(value for name, value in self.state.items() if "USERNAME" in name)])
 
     def inbound(self, text: str) -> Masked:
         """For all that goes to the model. A placeholder that comes from outside is not ours, and loses its number."""
@@ -91,8 +91,10 @@ class Masker:
         spans = merged(engine.find(text, engine.scanner.leads(views)))
         for start, end, kind in spans:
             if kind == "USERNAME":
-                self._names.add(text[start:end])
-        if known := list(self._names.find(text, views)):
+                self._known.add(text[start:end])
+            elif kind == "SECRET":
+                self._known.add_credential(text[start:end])
+        if known := list(self._known.find(text, views)):
             spans = merged(spans + known)
         return [span for span in spans if span.type in ALWAYS_REMOVED or not self._allows(text[span.start : span.end])]
 

@@ -1,4 +1,4 @@
-"""Text as the recognisers see it: plain ASCII, a byte to a character, once as it stands and once with escapes undone."""
+"""Text as the recognisers see it: ASCII, a byte to a character, once as it stands and once with escapes undone."""
 
 import codecs
 import unicodedata

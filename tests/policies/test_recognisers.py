@@ -130,7 +130,7 @@ def test_personal_data_is_found_and_what_is_around_it_stays():
             *["user=«jdoe» ok", '{"username": "«jdoe»"}', "Failed password for invalid user «jdoe» from 10.0.0.1"],
             *["Accepted publickey for «jdoe» from 10.0.0.1", "/home/«jdoe»/.ssh", r"C:\Users\«nancy»\a.txt"],
             *['10.0.0.1 - «jdoe» [10/Oct/2026:13:55:36 +0000] "GET /"', "sudo: «jdoe» : TTY=pts/0", "ssh «jdoe»@db1"],
-            *["Access denied for user '«jdoe»'@'db'", "User «jdoe» logged in", r"user=CORP\«tom» ok", "user: «jdoe»"],
+            *["Access denied for user '«jdoe»'@'db'", "User «jdoe» logged in", r"user=CORP\«jdoe» ok", "user: «jdoe»"],
         ],
     }
     for kind, texts in cases.items():
@@ -157,6 +157,8 @@ sessionid 0x14ed93111f20005 Session: 30546173_4261722401 Adding job token for jo
 Basic authentication failed; Bearer token missing; the user is blocked; user session expired; User: Please wait
 call took 1234567 ns; message 2027-01-02 15:04; call to 10.1.22.333 failed; dial tcp 10.0.0.1:5432; message 12 345
 address: 10.0.0.1, 2 Hard Drive errors, Test Suite 12 passed, 3 times down the road, Via HTTP 2, bytes 00 01 02 03 04 05
+x-amz-cf-id: Kx3Tq9ZbLm2VwRa7YcNd5HsPf8JgUe4Bo1Xi== SHA256:nThbg6kXUpJWGl7E1IGOCspRomTxdCARLviKw6E5SY8
+req_011CSHoEeqs5C35K2UUqR7FyAb3dE9 /var/lib/kubelet/pods/38101a0b-2096-447d-96ea-a692162415ae/Ec2Volume
 /usr/lib/python3/dist/packages/Something1/x AbstractSingletonProxyFactoryBeanImpl2Test i.s.InsidePaymentServiceImpl
 """
 

@@ -18,9 +18,9 @@ _MAYBE_STREET = any_of("""
     Walk Hill Heights Expressway Freeway Broadway Esplanade Cove Ridge Crossing
 """)
 _LEADING = any_of(r"""
-    [Rr]ue [Rr]ua [Cc]alle [Aa]venida [Aa]venue Avda\.? Av\.? Boulevard Bd\.? Chemin Allee Impasse Quai Viale Piazza Piazzetta
-    Corso Vicolo Strada Paseo Plaza Praca Travessa Estrada Alameda Carrer Carretera Ctra\. Camino C/ [Uu]l\. Ulica Aleja
-    [Tt]rg Jalan Jl\. Largo Rodovia
+    [Rr]ue [Rr]ua [Cc]alle [Aa]venida [Aa]venue Avda\.? Av\.? Boulevard Bd\.? Chemin Allee Impasse Quai Viale Piazza
+    Piazzetta Corso Vicolo Strada Paseo Plaza Praca Travessa Estrada Alameda Carrer Carretera Ctra\. Camino C/ [Uu]l\.
+    Ulica Aleja [Tt]rg Jalan Jl\. Largo Rodovia
 """)
 _ENDING = any_of(r"""
     strasse strase str\. gasse weg platz allee damm straat laan plein gracht dreef vej gade vaenget straede gatan vagen
@@ -37,7 +37,7 @@ _STATE = any_of("""
 _POSTCODE = r"(?:\d{4,6}(?:-\d{3,4})?|\d{3} \d\d|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
 _BREAK = r"(?:\.?,? ?\r?\n[\s>?,]{0,8}|\.?, ?| {1,2})"
 _CUE = (
-    r"\b(?i:address(?:es)?(?: is| to| with|:)|address\? it is|(?:lives?|living|lived|located|resides?|staying) (?:at|on|in)"
+    r"\b(?i:address(?:es)?(?: is| to| with|:)|(?:lives?|living|lived|located|resides?|staying) (?:at|on|in)"
     r"|(?:office|restaurant|shop|house|home|store) is (?:at|on)|(?:meet|drops?|pick) (?:me|you|us)(?: off| up)? at"
     r"|(?:ship(?:ped)?|deliver(?:ed|y)?|moved|taxi|please return) to|side of|street(?:_address)?[\"']?[:=])"
 )
@@ -119,18 +119,21 @@ RULES = [
     ),
     # Any street at all, in front of a flat's number.
     Rule(
-        rf"\b(?:{_HOUSE} (?:[A-Za-z.'/-]+ ){{0,4}}[A-Za-z.'-]+(?: {_HOUSE})?|{_PLACE} {_HOUSE}\.?(?: {_PLACE})?){_BREAK}"
+        rf"\b(?:{_HOUSE} (?:[A-Za-z.'/-]+ ){{0,4}}[A-Za-z.'-]+(?: {_HOUSE})?"
+        rf"|{_PLACE} {_HOUSE}\.?(?: {_PLACE})?){_BREAK}"
         r"(?:[Aa]pt\.?|Apartment|Suite) \d+\b",
         lambda data, match: () if b"test" in match[0].lower() else _whole(data, match),
         r"(?:[Aa]pt\.?|Apartment|Suite) \d",
     ),
     # Or in front of a town and its postcode.
     Rule(
-        rf"\b(?:(?:{_HOUSE}|{_WORD}) (?:(?:{_WORD}|{_JOINER}|{_HOUSE}|[#&]),? ){{0,9}}\n?)?{_PLACE},\s+{_STATE},? \d{{5}}(?:-\d{{4}})?\b",
+        rf"\b(?:(?:{_HOUSE}|{_WORD}) (?:(?:{_WORD}|{_JOINER}|{_HOUSE}|[#&]),? ){{0,9}}\n?)?"
+        rf"{_PLACE},\s+{_STATE},? \d{{5}}(?:-\d{{4}})?\b",
         trigger=rf",\s+{_STATE},? \d{{5}}\b",
     ),
     Rule(
-        rf"\b(?:{_HOUSE} {_PLACE}(?: {_HOUSE})?|{_PLACE} {_HOUSE})(?:\n|, ){_PLACE}\n?, (?:[A-Za-z]{{1,3}}\s+)(?:{_PLACE} )?\d{{5}}\b",
+        rf"\b(?:{_HOUSE} {_PLACE}(?: {_HOUSE})?|{_PLACE} {_HOUSE})"
+        rf"(?:\n|, ){_PLACE}\n?, (?:[A-Za-z]{{1,3}}\s+)(?:{_PLACE} )?\d{{5}}\b",
         _if_named,
         r", [A-Za-z]{1,3}\s+(?:[A-Z][a-z]+ )*\d{5}\b",
     ),

@@ -1,4 +1,4 @@
-"""Card numbers. One long number in ten passes the checksum, so it also needs an issuer's shape or a word about cards."""
+"""Card numbers. One long number in ten passes the checksum, so it needs an issuer's shape or a word about cards."""
 
 from typing import Any
 

@@ -32,12 +32,15 @@ _IS_NOT = compiled(
     r"|(?:by|com|sur|over|tres)pass$|(?:/etc/passwd|oldpwd|nopasswd)$"
 )
 _IS_REFERENCE = compiled(
-    r"^(?:[<*#]|\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|\{[{\w]*\}|\{\{|%[s(]|\[[A-Za-z ]*\]?$|\([a-z ]*\)?$|[{\[(]$|0x[0-9a-f]{1,16}$"
+    r"^(?:[<*#]|\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|\{\w*(?:\}|$)|\{\{|%[s(]|\[[A-Za-z ]*\]?$|\([a-z ]*\)?$|[{\[(]$"
+    r"|0x[0-9a-f]{1,16}$"
     r"|(?i:x+|\.+|-+)$|[a-z]+://|arn:|[~.]?/[a-z]+[/\w.-]*$"
     r"|[A-Z][A-Za-z]+\{[0-9a-f]+\b|[a-z]+(?:\.[\w$]+)+@[0-9a-f]+$)"  # how Java prints an object
 )
-_IS_CODE = compiled(r"^[A-Za-z_][A-Za-z_.:]*(?:[(\[{]$|[(\[{][A-Za-z_.)]*$)|^[a-z]+(?:\.[A-Za-z_$]+)+$")
-_NOTHING = words("null none nil true false yes no undefined empty redacted masked hidden filtered string str required")
+_IS_CODE = compiled(r"^[A-Za-z_][\w.:]*[(\[{][A-Za-z_.:*(\[)\]]*$|^[a-z_]+(?:\.[A-Za-z_$]+)+[):]*$")
+_NOTHING = words(
+    "null none nil true false yes no undefined empty redacted masked hidden filtered string str required await"
+)
 _NAME_CHARACTERS = bytes(c if chr(c).isalnum() or c in b"_.-/" else 32 for c in range(256))
 _LONGEST_JUDGED = 300
 
@@ -60,7 +63,7 @@ def _is_secret(name: bytes, value: bytes, quoted: bool, in_prose: bool) -> bool:
     lower = name.lower()
     if len(value) < 3 or value.lower() in _NOTHING or _IS_NOT.search(lower) or _IS_REFERENCE.match(value):
         return False
-    if not quoted and _IS_CODE.match(value) and not looks_random(value):
+    if not quoted and (lower.endswith(value) or (_IS_CODE.match(value) and not looks_random(value, every=4))):
         return False
     plain = value.replace(b"_", b"").replace(b"-", b"").replace(b" ", b"").isalpha() and not looks_random(value)
     if _IS_PASSWORD.search(lower):

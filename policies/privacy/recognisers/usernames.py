@@ -9,16 +9,19 @@ _NAME = r"([A-Za-z_](?:[\w.-]*\w)?)"
 _DOMAIN = r"(?:[A-Z][A-Z0-9-]+\\{1,2})?"
 _KEY = (
     r"(?:(?:\b|_)(?i:r?user|usr|login|logname|uid|acct|author|assignee|committer|actor|principal|nickname)"
-    r"|(?i:(?:user|login|screen|account)[_ .-]?name|user[_.-]?id|(?:created|updated|modified|requested|deployed)[_-]?by)"
+    r"|(?i:(?:user|login|screen|account)[_ .-]?name|user[_.-]?id"
+    r"|(?:created|updated|modified|requested|deployed)[_-]?by)"
     r"|[a-z]User)"
 )
-_AN_ID = compiled(r"(?i)[0-9a-f-]{12,}|[a-z]{1,5}[_-][0-9a-f-]{6,}|v\d[\d.]*")
+_AN_ID = compiled(
+    r"(?i)[0-9a-f-]{12,}|[a-z]{1,5}[_-][0-9a-f-]{6,}|v\d[\d.]*|(?:self|this|req|request|user|ctx)\..*|user_?(?:id|name)"
+)
 
 
 def _stated(data: bytes, match: Any) -> Spans:
     start, end = value_of(match)
     name = data[start:end]
-    is_more = data[end : end + 1] in (b"(", b"{", b"=") and data[end : end + 5] != b"(uid="
+    is_more = data[end : end + 1] in (b"(", b"{", b"[", b"=") and data[end : end + 5] != b"(uid="
     if not (is_more or len(name) > 64 or is_system_account(name.lower()) or _AN_ID.fullmatch(name)):
         yield start, end
 
@@ -31,23 +34,25 @@ def _likely(data: bytes, match: Any) -> Spans:
 
 
 RULES = [
-    Rule(rf"""{_KEY}(?:["']?(?:=| = |=>| => )["']?|["']?: ?["']|["']:){_DOMAIN}{_NAME}""", _stated),
+    Rule(rf"""{_KEY}(?:["']?(?:=["']?|(?: = | ?=> ?|: ?)["'])|["']:){_DOMAIN}{_NAME}""", _stated),
     Rule(
         rf"{_KEY}(?::[ \t]*| is |>){_DOMAIN}{_NAME}",
         lambda data, match: () if _is_prose(match) else _likely(data, match),
     ),
-    Rule(rf"""\b(?i:user(?:name)?|role|login) ["'`\[]{_DOMAIN}{_NAME}["'`\]]""", _stated),
+    Rule(rf"""\b(?i:user(?:name)?|login) ["'`\[]{_DOMAIN}{_NAME}["'`\]]""", _stated),
     Rule(
-        rf"\b(?i:(?:for|invalid|illegal|by|as|of|authenticating|unknown) user|username|(?:logged|signed) in as) +{_NAME}",
+        rf"\b(?i:(?:for|invalid|illegal|by|as|of|authenticating|unknown) user|for username"
+        rf"|(?:logged|signed) in as) +{_NAME}",
         _likely,
     ),
     Rule(
         rf"\b[Uu]ser {_NAME} (?:logged|signed|from \d|authenticated|not allowed|is not in|failed to|was locked)",
         _likely,
     ),
-    Rule(r"\b[Uu]ser ([a-z]+[._][a-z]\w*|[a-z]{3,}\d+)\b", _likely),
+    Rule(r"\b[Uu]ser(?:name)? ([a-z]+[._][a-z]\w*|[a-z]{3,}\d+)\b", _likely),
     Rule(
-        rf"\b(?:password|publickey|none|pam|[Ll]ogin(?: failed| succeeded)?|authentication failures?) for {_NAME}(?: from| \[|(?m:$))",
+        rf"\b(?:password|publickey|none|pam|[Ll]ogin(?: failed| succeeded)?|authentication failures?)"
+        rf" for {_NAME}(?: from| \[|(?m:$))",
         _likely,
     ),
     Rule(rf"\bsudo(?:\[\d+\])?: +{_NAME} : |\bby {_NAME}\(uid=", _stated),
@@ -56,7 +61,7 @@ RULES = [
     Rule(rf"\b(?:ssh|scp|sftp|rsync) (?:\S+ ){{0,6}}?{_NAME}@", _stated, trigger=r"\b(?:ssh|scp|sftp|rsync) "),
     Rule(rf"""(?:\s--user(?:name)? |\b(?:curl|mysql) -u ?|\bsu - |\bsudo -u )["']?{_NAME}""", _likely),
     Rule(rf"\d - {_NAME} \[\d\d/", _stated),  # an access log
-    Rule(rf"\b(?i:cc|by|ping|ask|thanks|from|to|with|paged?):? @{_NAME}", _likely),
+    Rule(rf"\b(?i:cc|by|ping|ask|thanks|from|paged?):? @{_NAME}", _likely),
 ]
 
 

@@ -1,4 +1,4 @@
-"""Finds usernames that are known already, wherever they stand as a word of their own."""
+"""Finds usernames and credentials that are known already, wherever they stand as a word of their own."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -10,6 +10,7 @@ from policies.privacy.views import View, folded
 # A hyphen or an inner dot does not end a word, so that pod and host names stay whole.
 _WORDS = bytes(c if chr(c).isalnum() or c in b"_.-" else 32 for c in range(256)).lower()
 _SHORTEST = 3
+_MOST_ALIKE = 200  # keeps the search linear
 
 
 def _words(data: bytes) -> bytes:
@@ -17,20 +18,27 @@ def _words(data: bytes) -> bytes:
 
 
 @lru_cache(maxsize=4096)
-def _key(name: str) -> bytes:
+def _first_word(name: str) -> bytes:
     key = folded(name).lower()
-    return b"" if len(key) < _SHORTEST or key in ORDINARY or key.isdigit() or is_system_account(key) else key
+    if len(key) < _SHORTEST or key in ORDINARY or key.isdigit() or is_system_account(key):
+        return b""
+    return _words(key).partition(b" ")[0]
 
 
-class Names:
+class Known:
     def __init__(self, names: Iterable[str]) -> None:
-        self._words: dict[bytes, set[str]] = {}  # by first word
+        self._words: dict[bytes, dict[str, str]] = {}  # by first word, the kind of each value
         for name in names:
             self.add(name)
 
-    def add(self, name: str) -> None:
-        if (key := _key(name)) and (first := _words(key).partition(b" ")[0]):
-            self._words.setdefault(first, set()).add(name.lower())
+    def add(self, name: str, kind: str = "USERNAME") -> None:
+        if (first := _first_word(name)) and len(alike := self._words.setdefault(first, {})) < _MOST_ALIKE:
+            alike.setdefault(name.lower(), kind)
+
+    def add_credential(self, value: str) -> None:
+        """Only what could be nothing else: a password such as “postgres” must not hide that word."""
+        if 8 <= len(value) <= 200 and not value.isdigit() and any(map(str.isdigit, value)):
+            self.add(value, "SECRET")
 
     def find(self, text: str, views: list[View]) -> Iterator[Span]:
         for view in views if self._words else ():
@@ -44,6 +52,6 @@ class Names:
                 at += len(word) + 1
             for start, end in view.places(found):
                 # Folding makes different words alike, so the text itself decides.
-                for name in self._words.get(folded(text[start:end]).lower(), ()):
+                for name, kind in self._words.get(folded(text[start:end]).lower(), {}).items():
                     if text[start : start + len(name)].lower() == name:
-                        yield Span(start, start + len(name), "USERNAME")
+                        yield Span(start, start + len(name), kind)
