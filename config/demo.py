@@ -16,6 +16,7 @@ MINUTES = 60
 DEPLOYED = 7  # minutes ago
 BROKE = 6
 SERVICES = ("frontend", "checkout", "payments", "catalog")
+CALLS = (("frontend", "checkout"), ("frontend", "catalog"), ("checkout", "payments"))
 
 
 def play(url: str) -> Incident:
@@ -25,7 +26,8 @@ def play(url: str) -> Incident:
         {"slug": "events", "format": "firstwatch", "token": token, "description": "Logs, metrics and deploys."},
         {"slug": "alertmanager", "format": "alertmanager", "token": token},
     ]
-    apply(starter_project("demo", "Demo shop", sources), "demo")
+    calls = [{"caller": caller, "callee": callee} for caller, callee in CALLS]
+    apply(starter_project("demo", "Demo shop", sources) | {"calls": calls}, "demo")
     now = time.time()
     for source, body in (("events", list(_events(now))), ("alertmanager", _alerts(now))):
         request = urllib.request.Request(

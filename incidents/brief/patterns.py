@@ -39,8 +39,8 @@ def pattern_of(message: str) -> str:
     return _whole_words(b"".join(kept).decode(errors="replace"), MAX_PATTERN)
 
 
-def words_of(pattern: str) -> list[bytes]:
-    return pattern.encode().translate(_WORDS).split()
+def words_of(text: str) -> list[bytes]:
+    return text.encode(errors="replace").translate(_WORDS).split()
 
 
 def _leads_to_status(before: bytes, in_request: bool) -> bool:

@@ -9,6 +9,8 @@ def test_the_demo_ends_with_a_brief_when_there_is_no_model(installation, page, s
     page.get_by_role("link", name="CheckoutErrors").first.click()
     cause = page.get_by_role("region", name="The cause")
     expect(cause).to_contain_text("Made without a model")
+    expect(cause).to_contain_text("The first suspect is payments")
+    expect(cause.get_by_role("img", name="db_pool_waiting")).to_be_visible()
     expect(cause).to_contain_text("no database connection")
     expect(cause).to_contain_text("Deploy payments 2.14.0")
 
@@ -20,6 +22,7 @@ def test_with_a_model_a_citation_opens_its_evidence(installation, scripted, page
     )
     installation.serve("--demo")
     sign_in("/p/demo/incidents/1/")
+    expect(page.locator(".suspects > li").first).to_contain_text("Deploy payments 2.14.0")
     expect(page.locator("mark")).to_be_hidden()
     page.get_by_role("link", name="E4").click()
     expect(page.locator("mark")).to_have_text("DB_POOL_SIZE: 5")
