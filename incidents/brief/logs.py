@@ -74,7 +74,7 @@ def changed(lines: list[Line], patterns: list[Pattern], onset: float, *, sampled
             text = f"surged to {amount}, from about {expected:,.0f}" if before else f"is new, {amount}"
             text = text if earlier else f"of {amount}, with no earlier logs to compare"
             kind = Kind.ERRORS if pattern.is_bad else Kind.TRAFFIC
-            found.append((log2(1 + after / (1 + expected)), kind, text, pattern))
+            found.append((log2(1 + after / (1 + expected)) / (1 if earlier else 3), kind, text, pattern))
         elif not pattern.is_bad and due >= LEAST_LINES and after <= due / 20:
             text = f"fell to {words.count(after, 'line')}" if after else "stopped"
             found.append((log2(1 + due / LEAST_LINES), Kind.SILENCE, f"{text}, with {due:,.0f} lines due", pattern))

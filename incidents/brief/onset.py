@@ -28,13 +28,17 @@ def onsets_of(series: dict[tuple[str, str], Points], patterns: Iterable[logs.Pat
     found += [_of_errors(pattern.times, first, max(last, alerted), alerted) for pattern in patterns if pattern.is_bad]
     last = max([last, *(points[-1][0] for points in series.values() if points)])
     at_alert = [alerted] if last > alerted + TOGETHER / 2 else []
-    if not (votes := sorted(vote for vote in found if vote)):
-        return [*at_alert, alerted - USUAL]
+    earlier = _agreed(sorted(vote for vote in found if vote), alerted)
+    # An onset that leaves the logs next to nothing to be compared with would make every pattern new.
+    return at_alert if at_alert and earlier - TOGETHER < first < alerted else list(dict.fromkeys([*at_alert, earlier]))
+
+
+def _agreed(votes: list[Vote], alerted: float) -> float:
+    if not votes:
+        return alerted - USUAL
     left = sum(weight for _, weight in votes) / 2
     middle = next(start for start, weight in votes if (left := left - weight) <= 0)
-    if middle >= alerted:
-        return [alerted]
-    return [*at_alert, next(start for start, _ in votes if start >= middle - TOGETHER)]
+    return alerted if middle >= alerted else next(start for start, _ in votes if start >= middle - TOGETHER)
 
 
 def _of_series(service: str, metric: str, points: Points, alerted: float) -> Vote | None:

@@ -3,13 +3,14 @@
 from datetime import UTC, datetime
 
 LONGEST_QUOTE = 400
+LONGEST_VALUE = 7  # words
 
 
 def code(text: str, limit: int = LONGEST_QUOTE) -> str:
     """As Markdown code, in which no outside text can be markup.
 
     It is masked later, so it is never cut inside a value: an address has spaces in it, and so may a password. A long
-    text is cut where one of its lines or fields ends, or else after its last plain word before any number.
+    text is cut where one of its lines or fields ends, or else before any number or quotation near its end.
     """
     if len(text) > limit:
         head = text[:limit]
@@ -19,14 +20,18 @@ def code(text: str, limit: int = LONGEST_QUOTE) -> str:
 
 
 def _plain_start(text: str) -> str:
-    """Without the last words, which may be the first part of an address, a card number or a quoted secret."""
+    """Without the last words, if they may be the first part of an address, a card number or a quoted secret."""
     words = text.split()[:-1]
-    for at in range(max(len(words) - 10, 0), len(words)):
-        if not words[at].rstrip(".,").isalpha():
-            while at and words[at - 1].strip("+()-").isdigit():
-                at -= 1
-            return " ".join(words[:at])
-    return " ".join(words)
+    end = len(words)
+    for at in reversed(range(end)):
+        if end - at <= LONGEST_VALUE and _may_open_a_value(words[at]):
+            end = at
+    return " ".join(words[:end])
+
+
+def _may_open_a_value(word: str) -> bool:
+    last = word.replace("=", ":").rpartition(":")[2]
+    return last.startswith(('"', "'", "+")) or (len(last) < 9 and last.lstrip("(")[:1].isdigit())
 
 
 def name(service: str) -> str:

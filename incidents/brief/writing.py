@@ -78,7 +78,8 @@ def _opening(survey: Survey, suspects: list[Suspect]) -> str:
 
 def _precedent(one: Precedent) -> str:
     day = f"{datetime.fromtimestamp(one.opened, UTC):%Y-%m-%d}"
-    text = f"#{one.number} {words.code(one.title, 120)}, {day}, resolved after {words.duration(one.resolved - one.opened)}."
+    took = words.duration(max(one.resolved - one.opened, 0))
+    text = f"#{one.number} {words.code(one.title, 120)}, {day}, resolved after {took}."
     said = [
         ("Runbook", one.runbook),
         ("Last comment", one.comment),

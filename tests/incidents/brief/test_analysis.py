@@ -91,24 +91,24 @@ def test_a_small_fall_of_availability_counts_and_a_counter_is_read_as_a_rate():
     whole = [(time, 100 if time < AT else 97) for time, _ in series(1)]
     counter = [(time, time + 20 * max(time - AT, 0)) for time, _ in series(1)]
     even = [(time, time - AT + 3600) for time, _ in series(1)]
-    given = {("a", "availability"): whole, ("b", "errors_total"): counter, ("c", "errors_total"): even}
-    assert sorted(suspects(series=given)) == ["a", "b"]
+    metrics = {("a", "availability"): whole, ("b", "errors_total"): counter, ("c", "errors_total"): even}
+    assert sorted(suspects(series=metrics)) == ["a", "b"]
 
 
 def test_the_deepest_service_that_can_account_for_the_slowness_is_first():
     slow = {"web": series(0.1, 3.1), "api": series(0.5, 3.5), "db": series(1, 4), "cache": series(0.001, 0.009)}
-    given = {(service, "latency"): points for service, points in slow.items()}
+    metrics = {(service, "latency"): points for service, points in slow.items()}
     calls = [("web", "api"), ("api", "db"), ("api", "cache"), ("db", "web")]
-    assert suspects(series=given)[0] == "web"
-    assert suspects(calls[:3], "web", series=given)[0] == "db"
-    assert set(suspects(calls, "web", series=given)) == set(slow)  # a cycle does no harm
+    assert suspects(series=metrics)[0] == "web"
+    assert suspects(calls[:3], "web", series=metrics)[0] == "db"
+    assert set(suspects(calls, "web", series=metrics)) == set(slow)  # a cycle does no harm
 
 
 def test_a_callee_that_looks_well_is_suspect_when_all_its_callers_wait():
-    given = {(caller, "client_latency"): series(0.01, 0.5) for caller in ("web", "api")}
-    given |= {(service, "cpu"): series(1) for service in ("db", "cache", "jobs")}
+    metrics = {(caller, "client_latency"): series(0.01, 0.5) for caller in ("web", "api")}
+    metrics |= {(service, "cpu"): series(1) for service in ("db", "cache", "jobs")}
     calls = [("web", "db"), ("api", "db"), ("web", "cache"), ("jobs", "cache")]
-    assert suspects(calls, series=given) == ["db", "cache"]
+    assert suspects(calls, series=metrics) == ["db", "cache"]
 
 
 def test_an_error_is_followed_to_the_service_that_it_names():
@@ -133,8 +133,8 @@ def test_the_onset_is_found_minutes_before_the_alert():
     for minutes in (2, 7, 25):
         began = AT - 60 * minutes
         lines = steady("db", "served {}", end=AT) + steady("db", "ERROR lock {}", began, AT)
-        for given in ({"lines": lines}, {"series": {("db", "cpu"): series(1, 5, began, AT)}}):
-            found = survey(Telemetry(**given), AT)
+        for telemetry in ({"lines": lines}, {"series": {("db", "cpu"): series(1, 5, began, AT)}}):
+            found = survey(Telemetry(**telemetry), AT)
             assert (found.onset, rank(found, [], "")[0].service) == (began, "db")
 
 
