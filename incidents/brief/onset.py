@@ -11,6 +11,7 @@ from incidents.brief.telemetry import Kind, Points
 
 EARLIEST = 30 * 60  # seconds before the alert
 USUAL = 5 * 60
+LEAST_BASELINE = 60
 TOGETHER = 90  # signs that begin this close are of one onset
 
 Vote = tuple[float, float]  # a start, and its weight
@@ -30,7 +31,10 @@ def onsets_of(series: dict[tuple[str, str], Points], patterns: Iterable[logs.Pat
     at_alert = [alerted] if last > alerted + TOGETHER / 2 else []
     earlier = _agreed(sorted(vote for vote in found if vote), alerted)
     # An onset that leaves the logs next to nothing to be compared with would make every pattern new.
-    return at_alert if at_alert and earlier - TOGETHER < first < alerted else list(dict.fromkeys([*at_alert, earlier]))
+    calm = min((pattern.times[0] for pattern in patterns if not pattern.is_bad), default=alerted)
+    if earlier - TOGETHER < calm < min(earlier + USUAL, alerted - LEAST_BASELINE / 2):
+        return at_alert or [min(max(earlier, calm + LEAST_BASELINE), alerted)]
+    return list(dict.fromkeys([*at_alert, earlier]))
 
 
 def _agreed(votes: list[Vote], alerted: float) -> float:
@@ -63,7 +67,7 @@ def _of_errors(times: list[float], first: float, last: float, alerted: float) ->
     recent = bisect_left(times, alerted - EARLIEST)
     for before in range(recent, len(times), (len(times) - recent) // 100 + 1):
         after, quiet, loud = len(times) - before, times[before] - first, max(last - times[before], 1)
-        if quiet > TOGETHER / 3 and logs.surged(after, expected := before * loud / quiet):
+        if quiet > LEAST_BASELINE / 2 and logs.surged(after, expected := before * loud / quiet):
             likelihood = after * log(after / loud) + (before * log(before / quiet) if before else 0)
             fits.append((likelihood, times[before], log2(1 + after / (1 + expected)) ** 2))
     return max(fits)[1:] if fits else None

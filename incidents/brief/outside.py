@@ -29,7 +29,7 @@ async def gather(ids: list[int], alerted: float, until: float) -> Telemetry:
     if ids:
         rows = Connection.objects.filter(pk__in=ids, kind__in=[Kind.PROMETHEUS, Kind.LOKI])
         alert, end = datetime.fromtimestamp(alerted, UTC), datetime.fromtimestamp(min(alerted + AFTER, until), UTC)
-        await asyncio.gather(*(_read(one, alert, end, telemetry) for one in await db.read(list, rows)))
+        await asyncio.gather(*(_read(one, alert, end, telemetry) for one in await db.read(lambda: list(rows))))
     return telemetry
 
 

@@ -49,7 +49,7 @@ def _precedents(incident: Incident, until: datetime) -> list[Precedent]:
         return f"""COALESCE((SELECT SUBSTR(text, 1, 2000) FROM incidents_entry
             WHERE incident_id = past.id AND at <= %(until)s AND {which} ORDER BY id DESC LIMIT 1), '')"""
 
-    said = ["kind = 'comment'", "kind = 'event' AND text LIKE %(runbook)s", "kind = 'note' AND author <> 'Firstwatch'"]
+    said = ["kind = 'comment'", "kind = 'event' AND text LIKE %(done)s", "kind = 'note' AND author <> 'Firstwatch'"]
     sql = f"""SELECT id, title, {_epoch("opened_at")}, {_epoch("resolved_at")}, {", ".join(map(last, said))} FROM (
         SELECT * FROM (
             SELECT id, title, opened_at, resolved_at, CASE WHEN group_key = %(group)s THEN 1
@@ -62,7 +62,7 @@ def _precedents(incident: Incident, until: datetime) -> list[Precedent]:
         "id": incident.pk,
         "project": incident.project_id,
         "title": incident.title,
-        "runbook": "%unbook%succeeded%",
+        "done": "Succeeded: %",
     }
     values |= {"group": incident.group_key or None, "service": incident.service or None}
     return [Precedent(*row) for row in _fetch(sql, values | {"until": _moment(until.timestamp())})]

@@ -47,7 +47,7 @@ def _contrast(clues: list[Clue]) -> float:
 
 def _strongest(clues: list[Clue]) -> list[Clue]:
     taken: Counter[tuple[str, Kind]] = Counter()
-    kept = []
+    kept: list[Clue] = []
     for clue in sorted(clues, key=lambda clue: (-WEIGHTS[clue.kind] * clue.strength, clue.service, clue.words)):
         taken[clue.service, clue.kind] += 1
         if clue.strength and taken[clue.service, clue.kind] <= MOST_OF_A_KIND and len(kept) < MOST_CLUES:

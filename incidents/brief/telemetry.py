@@ -95,7 +95,7 @@ class Precedent(NamedTuple):
     opened: float
     resolved: float
     comment: str  # the last by a person
-    runbook: str  # the timeline's last word on a runbook
+    done: str  # the last runbook or other proposal that was carried out
     note: str  # the last by an agent
 
 

@@ -81,7 +81,7 @@ def _precedent(one: Precedent) -> str:
     took = words.duration(max(one.resolved - one.opened, 0))
     text = f"#{one.number} {words.code(one.title, 120)}, {day}, resolved after {took}."
     said = [
-        ("Runbook", one.runbook),
+        ("Carried out", one.done.removeprefix("Succeeded: ")),
         ("Last comment", one.comment),
         ("An agent's note", "" if one.comment else one.note),
     ]

@@ -46,6 +46,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Call',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('caller', models.CharField(help_text='A service, named as in its logs and metrics.', max_length=255)),
+                ('callee', models.CharField(help_text='A service that it depends on.', max_length=255)),
+            ],
+            options={
+                'ordering': ['caller', 'callee'],
+            },
+        ),
+        migrations.CreateModel(
             name='Connection',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),

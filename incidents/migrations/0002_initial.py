@@ -20,6 +20,11 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
         ),
         migrations.AddField(
+            model_name='call',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
             model_name='connection',
             name='project',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
@@ -153,6 +158,10 @@ class Migration(migrations.Migration):
             model_name='task',
             name='project',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddConstraint(
+            model_name='call',
+            constraint=models.UniqueConstraint(fields=('project', 'caller', 'callee'), name='incidents_call_once', violation_error_message='This call is listed already.'),
         ),
         migrations.AddConstraint(
             model_name='connection',

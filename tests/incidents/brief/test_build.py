@@ -82,9 +82,9 @@ def test_similar_incidents_come_with_what_was_said_of_them_by_then(shop):
     shop.submit(f"incidents/{past.pk}/comment/", {"text": "Raised the pool to 50."})
     for incident in (past, other):
         shop.submit(f"incidents/{incident.pk}/resolve/")
-    shop.post("events", {"title": past.title})
+    shop.apply(policies=[{"slug": "everything", "group_by": ["alertname", "zone"]}])
+    shop.alert("PoolFull", zone="b")
     incident, then = Incident.objects.first(), timezone.now()
-    assert [one.status for one in Incident.objects.all()] == ["open", "resolved", "resolved"]
     shop.submit(f"incidents/{past.pk}/comment/", {"text": "Hindsight."})
     text = brief(shop, incident, until=then).text
     assert f"#{past.pk} `PoolFull`" in text and "Raised the pool to 50." in text
