@@ -50,19 +50,16 @@ def score(weighted: Iterable[tuple[Q, float]]) -> Any:
 
 
 def passage(text: str, words: list[str], length: int = 400) -> str:
-    """The stretch of a text that holds the most of the words, on one line."""
-    text = " ".join(text.split())
+    """The sentence that holds the most of the words, and those after it, to about that length.
+
+    No sentence is cut: half a key or half a card number would no longer be recognised, and so not be masked.
+    """
     if len(text) <= length:
         return text
-    starts = range(0, len(text), length // 4)
-
-    def held(at: int) -> int:
-        # The edges count for nothing, so that a match is shown with what surrounds it.
-        middle = text[at and at + length // 8 : at + length * 3 // 4].casefold()
-        return sum(word in middle for word in words)
-
-    start = max(starts, key=held)
-    # Cut between words: half an address or half a key would no longer be recognised, and so not be masked.
-    first = text.rfind(" ", 0, start) + 1
-    last = text.find(" ", start + length)
-    return ("… " if first else "") + (text[first:] if last < 0 else f"{text[first:last]} …")
+    sentences = text.replace(".\n", ". ").split(". ")
+    folded = [sentence.casefold() for sentence in sentences]
+    first = max(range(len(sentences)), key=lambda at: sum(word in folded[at] for word in words))
+    last, size = first + 1, len(sentences[first])
+    while last < len(sentences) and (size := size + len(sentences[last]) + 2) <= length:
+        last += 1
+    return "… " * bool(first) + ". ".join(sentences[first:last]).strip() + ". …" * (last < len(sentences))
