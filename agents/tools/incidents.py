@@ -24,7 +24,7 @@ class SearchIncidents(Arguments):
 
 
 class ReadIncident(Arguments):
-    id: int = Field(ge=1, lt=2**63)
+    incident: int = Field(ge=1, lt=2**63, description="Its number")
 
 
 def offer(scope: Scope) -> list[Tool]:
@@ -62,9 +62,9 @@ def _search(scope: Scope, asked: SearchIncidents) -> str:
 
 def _read(scope: Scope, asked: ReadIncident) -> str:
     now = scope.now()
-    incident = Incident.objects.filter(project=scope.project, pk=asked.id, opened_at__lte=now).first()
+    incident = Incident.objects.filter(project=scope.project, pk=asked.incident, opened_at__lte=now).first()
     if incident is None:
-        raise ToolError("There is no such incident. Use an id that search_incidents gave.")
+        raise ToolError("There is no such incident. Use a number that search_incidents gave.")
     alerts = Alert.objects.filter(incident=incident, first_seen__lte=now).order_by("pk")
     lines = [_heading(incident, now), f"Alerts: {alerts.count()}"]
     for alert in alerts[:MOST_ALERTS]:

@@ -5,7 +5,7 @@ from policies.base.text import nearest
 
 
 class LoadSkill(Arguments):
-    name: str
+    skill: str
 
 
 def offer(scope: Scope) -> list[Tool]:
@@ -18,9 +18,9 @@ def offer(scope: Scope) -> list[Tool]:
 
 async def load_skill(scope: Scope, asked: LoadSkill) -> str:
     given = {skill.slug: skill.id for skill in scope.definition.skills}
-    if asked.name not in given:
-        raise ToolError(f"There is no such skill. {nearest(asked.name, given)}")
-    skill = await db.read(Skill.objects.filter(project=scope.project, pk=given[asked.name]).first)
+    if asked.skill not in given:
+        raise ToolError(f"There is no such skill. {nearest(asked.skill, given)}")
+    skill = await db.read(Skill.objects.filter(project=scope.project, pk=given[asked.skill]).first)
     if skill is None:
         raise ToolError("The skill has been deleted. Go on without it.")
     return skill.text

@@ -55,7 +55,7 @@ def offer(scope: Scope) -> list[Tool]:
         ),
         _tool(
             "list_records",
-            f"Records of one kind; risks worst first. States of controls: {', '.join(KINDS['controls'].Status.values)}.",
+            f"Records of a kind; risks worst first. States of controls: {', '.join(KINDS['controls'].Status.values)}.",
             ListRecords,
             lambda register, asked: register.listed(**asked.model_dump()),
         ),

@@ -3,6 +3,7 @@ import django.utils.timezone
 import incidents.connections.rules
 import incidents.formats.mapped
 import incidents.formats.protocol
+import incidents.register.models
 import policies.base.fields
 import policies.routing.models
 from django.db import migrations, models
@@ -92,6 +93,24 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='Control',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ref', models.CharField(blank=True, help_text='Its own number, such as A.5.1 or R-12.', max_length=100, verbose_name='reference')),
+                ('title', models.CharField(max_length=500)),
+                ('text', models.TextField(blank=True, max_length=200000)),
+                ('category', models.CharField(blank=True, max_length=255)),
+                ('owner', models.CharField(blank=True, max_length=255)),
+                ('review_due', models.DateField(blank=True, null=True)),
+                ('folded', models.TextField(editable=False, help_text='What a search reads. SQLite folds the case of ASCII alone.')),
+                ('status', models.CharField(choices=[('not_assessed', 'Not assessed'), ('not_implemented', 'Not implemented'), ('planned', 'Planned'), ('partial', 'Partly implemented'), ('implemented', 'Implemented'), ('not_applicable', 'Not applicable')], default='not_assessed', max_length=16)),
+            ],
+            options={
+                'ordering': ['pk'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Delivery',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -144,6 +163,40 @@ class Migration(migrations.Migration):
                 ('value', models.FloatField(null=True)),
                 ('detail', models.JSONField(help_text="A change's author, ref, text and diff; a log line's attributes.", null=True)),
             ],
+        ),
+        migrations.CreateModel(
+            name='Evidence',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ref', models.CharField(blank=True, help_text='Its own number, such as A.5.1 or R-12.', max_length=100, verbose_name='reference')),
+                ('title', models.CharField(max_length=500)),
+                ('text', models.TextField(blank=True, max_length=200000)),
+                ('category', models.CharField(blank=True, max_length=255)),
+                ('owner', models.CharField(blank=True, max_length=255)),
+                ('review_due', models.DateField(blank=True, null=True)),
+                ('folded', models.TextField(editable=False, help_text='What a search reads. SQLite folds the case of ASCII alone.')),
+                ('status', models.CharField(choices=[('draft', 'Draft'), ('valid', 'Valid'), ('expired', 'Expired')], default='valid', max_length=16)),
+                ('collected_on', models.DateField(blank=True, null=True)),
+                ('location', models.CharField(blank=True, help_text='Where it is kept. It is never fetched.', max_length=1000)),
+            ],
+            options={
+                'verbose_name_plural': 'evidence',
+                'ordering': ['pk'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
+            name='Framework',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('slug', models.CharField(help_text='Its name in files and in the API.', max_length=64, validators=[django.core.validators.RegexValidator('^[a-z0-9_-]+\\Z', 'Use only lower-case letters, digits, - and _.')])),
+                ('name', models.CharField(blank=True, help_text='Shown to people. The slug, if left empty.', max_length=255)),
+                ('description', models.TextField(blank=True, max_length=10000)),
+            ],
+            options={
+                'ordering': ['slug'],
+                'abstract': False,
+            },
         ),
         migrations.CreateModel(
             name='Incident',
@@ -200,6 +253,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='PolicyDocument',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ref', models.CharField(blank=True, help_text='Its own number, such as A.5.1 or R-12.', max_length=100, verbose_name='reference')),
+                ('title', models.CharField(max_length=500)),
+                ('text', models.TextField(blank=True, max_length=200000)),
+                ('category', models.CharField(blank=True, max_length=255)),
+                ('owner', models.CharField(blank=True, max_length=255)),
+                ('review_due', models.DateField(blank=True, null=True)),
+                ('folded', models.TextField(editable=False, help_text='What a search reads. SQLite folds the case of ASCII alone.')),
+                ('status', models.CharField(choices=[('draft', 'Draft'), ('approved', 'Approved'), ('retired', 'Retired')], default='draft', max_length=16)),
+                ('version', models.CharField(blank=True, max_length=40)),
+            ],
+            options={
+                'ordering': ['pk'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='Progress',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -226,6 +298,25 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name='RegulationText',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ref', models.CharField(blank=True, help_text='Its own number, such as A.5.1 or R-12.', max_length=100, verbose_name='reference')),
+                ('title', models.CharField(max_length=500)),
+                ('text', models.TextField(blank=True, max_length=200000)),
+                ('category', models.CharField(blank=True, max_length=255)),
+                ('owner', models.CharField(blank=True, max_length=255)),
+                ('review_due', models.DateField(blank=True, null=True)),
+                ('folded', models.TextField(editable=False, help_text='What a search reads. SQLite folds the case of ASCII alone.')),
+                ('status', models.CharField(choices=[('upcoming', 'Upcoming'), ('in_force', 'In force'), ('repealed', 'Repealed')], default='in_force', max_length=16)),
+                ('regulation', models.CharField(blank=True, help_text='What it is a part of, such as NIS2.', max_length=255)),
+            ],
+            options={
+                'ordering': ['pk'],
+                'abstract': False,
+            },
+        ),
+        migrations.CreateModel(
             name='RejectedItem',
             fields=[
                 ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
@@ -235,6 +326,28 @@ class Migration(migrations.Migration):
             ],
             options={
                 'ordering': ['-pk'],
+            },
+        ),
+        migrations.CreateModel(
+            name='Risk',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('ref', models.CharField(blank=True, help_text='Its own number, such as A.5.1 or R-12.', max_length=100, verbose_name='reference')),
+                ('title', models.CharField(max_length=500)),
+                ('text', models.TextField(blank=True, max_length=200000)),
+                ('category', models.CharField(blank=True, max_length=255)),
+                ('owner', models.CharField(blank=True, max_length=255)),
+                ('review_due', models.DateField(blank=True, null=True)),
+                ('folded', models.TextField(editable=False, help_text='What a search reads. SQLite folds the case of ASCII alone.')),
+                ('status', models.CharField(choices=[('open', 'Open'), ('mitigating', 'Mitigating'), ('mitigated', 'Mitigated'), ('accepted', 'Accepted'), ('closed', 'Closed')], default='open', max_length=16)),
+                ('likelihood', models.FloatField(blank=True, help_text='From 1 to 5.', null=True, validators=[incidents.register.models.validate_finite, django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(5)])),
+                ('impact', models.FloatField(blank=True, help_text='From 1 to 5.', null=True, validators=[incidents.register.models.validate_finite, django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(5)])),
+                ('loss', models.FloatField(blank=True, help_text='What it could cost, in the one currency that you use for all risks.', null=True, validators=[incidents.register.models.validate_finite, django.core.validators.MinValueValidator(0), django.core.validators.MaxValueValidator(1000000000000000)])),
+                ('treatment', models.TextField(blank=True, max_length=10000)),
+            ],
+            options={
+                'ordering': ['pk'],
+                'abstract': False,
             },
         ),
         migrations.CreateModel(

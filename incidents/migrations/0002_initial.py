@@ -30,6 +30,11 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
         ),
         migrations.AddField(
+            model_name='control',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
             model_name='delivery',
             name='channel',
             field=models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, to='policies.channel'),
@@ -53,6 +58,26 @@ class Migration(migrations.Migration):
             model_name='event',
             name='project',
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
+            model_name='evidence',
+            name='controls',
+            field=models.ManyToManyField(blank=True, help_text='What it is evidence of.', related_name='evidence', to='incidents.control'),
+        ),
+        migrations.AddField(
+            model_name='evidence',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
+            model_name='framework',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
+            model_name='control',
+            name='framework',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='controls', to='incidents.framework'),
         ),
         migrations.AddField(
             model_name='incident',
@@ -95,6 +120,11 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
         ),
         migrations.AddField(
+            model_name='policydocument',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
             model_name='progress',
             name='incident',
             field=models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='progress', to='incidents.incident'),
@@ -105,7 +135,17 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
         ),
         migrations.AddField(
+            model_name='regulationtext',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
             model_name='rejecteditem',
+            name='project',
+            field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
+            model_name='risk',
             name='project',
             field=models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
         ),
@@ -167,6 +207,18 @@ class Migration(migrations.Migration):
             model_name='connection',
             constraint=models.UniqueConstraint(fields=('project', 'slug'), name='incidents_connection_slug'),
         ),
+        migrations.AddConstraint(
+            model_name='evidence',
+            constraint=models.UniqueConstraint(condition=models.Q(('ref', ''), _negated=True), fields=('project', 'ref'), name='one_evidence_a_ref', violation_error_message='Another record has this reference.'),
+        ),
+        migrations.AddConstraint(
+            model_name='framework',
+            constraint=models.UniqueConstraint(fields=('project', 'slug'), name='incidents_framework_slug'),
+        ),
+        migrations.AddConstraint(
+            model_name='control',
+            constraint=models.UniqueConstraint(condition=models.Q(('ref', ''), _negated=True), fields=('project', 'framework', 'ref'), name='one_control_a_ref', violation_error_message='Another record has this reference.'),
+        ),
         migrations.AddIndex(
             model_name='incident',
             index=models.Index(fields=['group_key'], name='incidents_i_group_k_65f02f_idx'),
@@ -183,9 +235,21 @@ class Migration(migrations.Migration):
             model_name='delivery',
             index=models.Index(fields=['channel', 'tried_at'], name='incidents_d_channel_5ab2d8_idx'),
         ),
+        migrations.AddConstraint(
+            model_name='policydocument',
+            constraint=models.UniqueConstraint(condition=models.Q(('ref', ''), _negated=True), fields=('project', 'ref'), name='one_document_a_ref', violation_error_message='Another record has this reference.'),
+        ),
         migrations.AddIndex(
             model_name='progress',
             index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='progress_due'),
+        ),
+        migrations.AddConstraint(
+            model_name='regulationtext',
+            constraint=models.UniqueConstraint(condition=models.Q(('ref', ''), _negated=True), fields=('project', 'regulation', 'ref'), name='one_regulation_text_a_ref', violation_error_message='Another record has this reference.'),
+        ),
+        migrations.AddConstraint(
+            model_name='risk',
+            constraint=models.UniqueConstraint(condition=models.Q(('ref', ''), _negated=True), fields=('project', 'ref'), name='one_risk_a_ref', violation_error_message='Another record has this reference.'),
         ),
         migrations.AddConstraint(
             model_name='source',

@@ -1,6 +1,7 @@
-"""Dates and numbers as people write them. What can be read in two ways is settled by the rest of the file, or refused."""
+"""Dates and numbers as people write them. What reads in two ways is settled by the rest of the file, or refused."""
 
 import calendar
+import contextlib
 import unicodedata
 from collections.abc import Iterable
 from datetime import date, timedelta
@@ -64,9 +65,9 @@ def date_readings(text: str) -> dict[str, date]:
 def _dates(candidates: dict[str, list[str]]) -> dict[str, date]:
     found = {}
     for order, (year, month, day) in candidates.items():
-        century = {2: 2000 if int(year) < 70 else 1900, 4: 0}.get(len(year))
-        if century is not None and 1900 <= century + int(year) < 2200 and 1 <= int(month) <= 12:
-            if 1 <= int(day) <= calendar.monthrange(century + int(year), int(month))[1]:
+        century = 0 if len(year) != 2 else 2000 if int(year) < 70 else 1900
+        with contextlib.suppress(ValueError, OverflowError):
+            if 1900 <= century + int(year) < 2200:
                 found[order] = date(century + int(year), int(month), int(day))
     return found
 

@@ -169,6 +169,21 @@ class Migration(migrations.Migration):
                 'ordering': ['pk'],
             },
         ),
+        migrations.CreateModel(
+            name='Insight',
+            fields=[
+                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
+                ('title', models.CharField(max_length=255)),
+                ('text', models.TextField(editable=False)),
+                ('saved_by', models.CharField(editable=False, max_length=255)),
+                ('created_at', models.DateTimeField(default=django.utils.timezone.now, editable=False)),
+                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+                ('run', models.OneToOneField(editable=False, on_delete=django.db.models.deletion.CASCADE, related_name='insight', to='runs.run')),
+            ],
+            options={
+                'ordering': ['-pk'],
+            },
+        ),
         migrations.AddField(
             model_name='finding',
             name='run',
@@ -194,6 +209,19 @@ class Migration(migrations.Migration):
                 'verbose_name_plural': 'duties',
                 'ordering': ['pk'],
             },
+        ),
+        migrations.CreateModel(
+            name='Question',
+            fields=[
+            ],
+            options={
+                'ordering': ['-pk'],
+                'proxy': True,
+                'base_manager_name': 'objects',
+                'indexes': [],
+                'constraints': [],
+            },
+            bases=('runs.run',),
         ),
         migrations.CreateModel(
             name='Spend',

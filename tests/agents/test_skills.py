@@ -29,7 +29,7 @@ def test_an_agent_is_told_only_of_its_skills_and_loads_one_when_it_wants(shop, m
     shop.apply(skills=[{"slug": "hush", "description": "Not given.", "text": "Hidden words."}])
     shop.agent(tools={"skills": ["pool-exhaustion"]})
     model.script(
-        calls(call("load_skill", name="pool-exhaustion"), call("load_skill", "other", name="hush")), says(GROUNDED)
+        calls(call("load_skill", skill="pool-exhaustion"), call("load_skill", "other", skill="hush")), says(GROUNDED)
     )
     shop.run()
     first = str(model.requests[0])

@@ -12,7 +12,10 @@ from incidents.register.models import Control, Evidence, Framework, Risk
 from policies.models import AuditEntry
 from tests.support.register import FILES, fill_register, upload, workbook
 
-CLEAN = "Ref,Title,Likelihood,Loss,Status,Review due\nR-1,Café,2.5,1234.5,Open,2031-02-01\nR-2,Fire,4,900,Closed,2031-03-14\n"
+CLEAN = """Ref,Title,Likelihood,Loss,Status,Review due
+R-1,Café,2.5,1234.5,Open,2031-02-01
+R-2,Fire,4,900,Closed,2031-03-14
+"""
 EXPECTED = [
     ("R-1", "Café", 2.5, 1234.5, "open", date(2031, 2, 1)),
     ("R-2", "Fire", 4, 900, "closed", date(2031, 3, 14)),

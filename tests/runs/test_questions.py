@@ -93,7 +93,7 @@ def test_a_question_reads_the_projects_incidents_with_their_notes_and_no_others(
         incidents.write(incident, Entry.Kind.NOTE, "Root cause", "The certificate had expired.")
     made = [
         call("search_incidents", text="certificates"),
-        *(call("read_incident", id=one.pk) for one in (ours, theirs)),
+        *(call("read_incident", incident=one.pk) for one in (ours, theirs)),
     ]
     found, read, refused = look_up(shop, model, *made)
     assert "CheckoutDown" in found and "had expired" in found and "DiskFull" not in found
