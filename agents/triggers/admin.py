@@ -6,13 +6,10 @@ from policies.routing.admin import PolicyAdmin
 from policies.routing.models import Policy
 
 _FIELDSETS = [
-    (None, {"fields": ["agent", "when"]}),
-    ("For incidents, stages and duties", {"fields": ["policy", ("tag", "min_severity"), ("stage", "duty")]}),
-    ("For schedules and patrols", {"fields": [("cron", "every_minutes")]}),
-    (
-        "For events and readings",
-        {"fields": [("source", "new_patterns"), ("operator", "threshold", "hold_off_minutes")]},
-    ),
+    (None, {"fields": ["agent", "when", "tag"]}),
+    ("For incidents, stages and duties", {"fields": ["policy", "min_severity", "stage", "duty"]}),
+    ("For schedules and patrols", {"fields": ["cron", "every_minutes"]}),
+    ("For events and readings", {"fields": ["source", "new_patterns", "operator", "threshold", "hold_off_minutes"]}),
 ]
 
 
@@ -21,7 +18,7 @@ class TriggerAdmin(SettingAdmin):
     list_display = ["agent", "__str__", "project"]
     list_filter = [*SettingAdmin.list_filter, "when"]
     list_select_related = ["agent", "policy", "source", "project"]
-    fieldsets = [(None, {"fields": ["project", "agent", "when"]}), *_FIELDSETS[1:]]
+    fieldsets = [(None, {"fields": ["project", "agent", "when", "tag"]}), *_FIELDSETS[1:]]
 
 
 class TriggerInline(PartInline):
@@ -30,7 +27,7 @@ class TriggerInline(PartInline):
 
 
 class PolicyTriggerInline(TriggerInline):
-    fieldsets = [(None, {"fields": [("agent", "when"), ("tag", "min_severity"), ("stage", "duty")]})]
+    fieldsets = [(None, {"fields": ["agent", "when", "tag", "min_severity", "stage", "duty"]})]
 
 
 @admin.register(Policy)

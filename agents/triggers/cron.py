@@ -16,6 +16,13 @@ def next_after(line: str, moment: datetime, zone: str) -> datetime | None:
     return next((time for time in times if time > moment), None)
 
 
+def in_words(line: str) -> str:
+    try:
+        return f"{CronSim(line, timezone.now()).explain()} ({line})"
+    except CronSimError:
+        return f"On the schedule {line}"
+
+
 def validate_cron(line: str) -> None:
     if len(line.split()) != 5 or not line.isascii():
         raise ValidationError(_FORM)

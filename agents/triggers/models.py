@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from agents.models import DUTIES, Agent, between
-from agents.triggers.cron import validate_cron
+from agents.triggers.cron import in_words, validate_cron
 from incidents.sources.models import Source
 from policies.base.models import Setting
 from policies.roles import Role
@@ -103,7 +103,7 @@ class Trigger(Setting):
             case self.When.SIGNAL:
                 return f"Each {'new log pattern' if self.new_patterns else 'event'} of the source {self.source}"
             case self.When.SCHEDULE:
-                return f"On the schedule {self.cron}"
+                return in_words(self.cron)
             case self.When.TAG_CONDITION:
                 origin = f" in the source {self.source}" if self.source else ""
                 return f"The reading {self.tag} {self.operator} {self.threshold or 0:.12g}{origin}"

@@ -3,17 +3,24 @@
 from approvals.models import Approval
 from incidents.lifecycle import Changes, changing
 from incidents.models import Alert, Incident
+from policies.base.db import lock
 from policies.severity import Severity
 from runs.duties.handover import after, assigned, hand_over
 from runs.duties.models import Duty
 from runs.models import Run
 
 NOISE = "noise"
+_DIAGNOSES = {
+    "confirmed": "It confirmed the cause.",
+    "likely": "It found a likely cause.",
+    "inconclusive": "It could not find the cause.",
+}
 _WENT_WRONG = ("failed", "unknown")
 
 
 def conclude(run: Run) -> None:
     """Hold the project's "admission" lock."""
+    lock("incidents", run.project_id)
     duty = Duty.objects.filter(run=run, status=Duty.Status.UNDER_WAY).select_related("incident__project").first()
     approval = Approval.objects.filter(run_id=run.pk, kind="runbook").first()
     if duty is None or run.ended_at is None or (approval and approval.finished_at is None):
@@ -50,7 +57,7 @@ def _triaged(duty: Duty, changes: Changes) -> None:
 
 def _diagnosed(duty: Duty, changes: Changes) -> None:
     finding = getattr(duty.run, "finding", None)
-    duty.outcome = f"Its finding is {finding.confidence}." if finding and finding.confidence else "It gave its finding."
+    duty.outcome = _DIAGNOSES.get(finding.confidence if finding else "", "It gave its finding.")
 
 
 def _passed(duty: Duty, changes: Changes) -> None:

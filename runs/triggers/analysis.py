@@ -5,6 +5,8 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from agents.actions.models import Action
+from agents.definition import Definition
 from agents.triggers.models import Trigger
 from incidents.models import Incident
 from incidents.notifications import stages
@@ -61,7 +63,11 @@ def _at_work() -> QuerySet[Run]:
 
 def _note(run: Run) -> str:
     """An agent that has an action for this says itself what joins the message, and whether a person is asked."""
-    if run.status not in _ANSWERED or any(action["type"].startswith("enrich") for action in run.definition["actions"]):
+    if run.status not in _ANSWERED:
+        return ""
+    definition = Definition.model_validate(run.definition)
+    has_action = any(action["type"] == Action.Type.ENRICH for action in definition.actions)
+    if has_action or not definition.permits(f"action:{Action.Type.ENRICH}"):
         return ""
     finding = Finding.objects.filter(run=run, by_model=True).first()
     if finding is None:

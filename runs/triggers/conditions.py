@@ -3,11 +3,11 @@
 import operator
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 
 from django.utils import timezone
 
 from agents.triggers.models import USUAL_HOLD_OFF, Trigger
+from incidents.formats.protocol import EventIn
 from incidents.sources.models import Event
 from policies.base import rows
 from policies.models import Project
@@ -24,13 +24,13 @@ _HOLDS = {
 }
 
 
-def readings_for(trigger: Trigger, events: Sequence[Any]) -> list[Any]:
+def readings_for(trigger: Trigger, events: Sequence[EventIn]) -> list[EventIn]:
     readings = (event for event in events if event.kind == Event.Kind.READING)
     found = [one for one in readings if trigger.tag in (one.text.strip("/"), f"{one.service}/{one.text}")]
     return sorted(found, key=lambda reading: reading.time)
 
 
-def watch(project: Project, trigger: Trigger, state: TriggerState, readings: list[Any]) -> None:
+def watch(project: Project, trigger: Trigger, state: TriggerState, readings: list[EventIn]) -> None:
     """A crossing in the hold-off, or one that is dropped, fires with a later reading if that is still across."""
     now = timezone.now()
     hold_off = timedelta(minutes=USUAL_HOLD_OFF if trigger.hold_off_minutes is None else trigger.hold_off_minutes)
@@ -49,7 +49,7 @@ def watch(project: Project, trigger: Trigger, state: TriggerState, readings: lis
     rows.update([state], ["armed", "read_at", "fired_at"])
 
 
-def _subject(trigger: Trigger, reading: Any) -> str:
+def _subject(trigger: Trigger, reading: EventIn) -> str:
     return (
         f"You were started because the reading {trigger.tag} crossed its threshold "
         f"({trigger.operator} {trigger.threshold:.12g}). It was {reading.value:.12g} at "

@@ -1,9 +1,9 @@
 """Signal triggers and tag conditions: what a source's events set off, in the transaction that stores them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from agents.triggers.models import Trigger
+from incidents.formats.protocol import EventIn
 from incidents.models import Alert
 from incidents.sources.models import Event, Source
 from policies.base.db import lock
@@ -16,7 +16,7 @@ from runs.triggers.models import TriggerState
 LONGEST_SUBJECT = 4000
 
 
-def on_events(source: Source, events: Sequence[Any]) -> None:
+def on_events(source: Source, events: Sequence[EventIn]) -> None:
     project = source.project
     for trigger in triggers_of(project, Trigger.When.TAG_CONDITION):
         readings = conditions.readings_for(trigger, events) if trigger.source_id in (None, source.pk) else []
@@ -44,7 +44,7 @@ def on_alerts(project: Project, alerts: Sequence[Alert]) -> None:
     fire(project, firings)
 
 
-def _on_lines(source: Source, trigger: Trigger, state: TriggerState, lines: list[Any]) -> None:
+def _on_lines(source: Source, trigger: Trigger, state: TriggerState, lines: list[EventIn]) -> None:
     firings = {
         digest: Firing(trigger, subject=_subject(source, f"a log line of a new pattern:\n{_line(line)}"))
         for digest, line in patterns.unseen(state, lines).items()
@@ -63,7 +63,7 @@ def _subject(source: Source | None, what: str) -> str:
     return shorten(f"You were started because the source {source and source.slug} sent {what}", LONGEST_SUBJECT)
 
 
-def _event(event: Any) -> str:
+def _event(event: EventIn) -> str:
     if event.kind == Event.Kind.LOG:
         return f"this log line:\n{_line(event)}"
     if event.kind == Event.Kind.READING:
@@ -73,7 +73,7 @@ def _event(event: Any) -> str:
     )
 
 
-def _line(event: Any) -> str:
+def _line(event: EventIn) -> str:
     return " ".join(
         filter(None, [event.time.isoformat(" ", "seconds"), event.service, event.level.upper(), event.text])
     )

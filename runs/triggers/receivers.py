@@ -5,16 +5,16 @@ from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from agents.triggers.models import Trigger
-from incidents.models import Incident
+from incidents.models import Alert, Incident
 from incidents.notifications.stages import analysis_reached
-from incidents.signals import Change, events_stored, incidents_changed
+from incidents.signals import Change, alerts_changed, events_stored, incidents_changed
 from incidents.sources.models import Source
 from policies.models import Project
 from policies.routing.models import Stage
 from runs.models import Run
 from runs.signals import run_ended, run_paused
 from runs.triggers import analysis, state
-from runs.triggers.events import on_events
+from runs.triggers.events import on_alerts, on_events
 from runs.triggers.firing import fire
 from runs.triggers.incidents import firings_for
 
@@ -27,6 +27,11 @@ def fire_incident_triggers(project: Project, changes: list[Change], **_: Any) ->
 @receiver(events_stored)
 def fire_event_triggers(source: Source, events: Sequence[Any], **_: Any) -> None:
     on_events(source, events)
+
+
+@receiver(alerts_changed)
+def fire_alert_triggers(project: Project, alerts: Sequence[Alert], **_: Any) -> None:
+    on_alerts(project, alerts)
 
 
 @receiver(analysis_reached)

@@ -47,6 +47,18 @@ def test_the_answer_joins_the_held_message_which_then_goes_at_once(shop, model, 
     assert (kind, GROUNDED in text, "AI" in text) == ("page", True, True)
 
 
+def test_a_run_that_pauses_ends_the_hold_and_its_note_goes_once(shop, model, clock):
+    for name, action, noted in [("A", "create_task", [True]), ("B", "enrich", [False, True])]:
+        shop.agent(actions=[{"type": action, "ask_approval": True}])
+        incident = shop.alert(name)
+        sent(incident)
+        work()
+        assert [GROUNDED in text for _, text in sent(incident)] == noted[:1]
+        shop.api("post", f"approvals/{incident.approvals.get().pk}/approve/")
+        work()
+        assert [GROUNDED in text for _, text in sent(incident)] == noted
+
+
 def test_a_late_answer_follows_the_page(shop, model, clock):
     incident = shop.alert()
     sent(incident)

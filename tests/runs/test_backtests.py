@@ -74,7 +74,7 @@ def test_a_backtest_sees_nothing_from_after_the_original_run_and_changes_nothing
     assert (pair["old"]["answer"], pair["grade"]["true_cause"]) == (GROUNDED, "HINDSIGHT cause")
     new = pair["new"]
     assert (new["run"], new["answer"], new["citations"], new["turns"], new["tokens"]) == (None, BETTER, 1, 2, 240)
-    page = shop.page(f"backtests/{made['id']}/")
+    page = shop.page(f"agents/backtests/{made['id']}/")
     assert all(words in page for words in ("<mark>pool empty</mark>", "HINDSIGHT cause", "<ins>+Dig deeper."))
 
 
@@ -88,7 +88,7 @@ def test_the_change_is_saved_from_the_comparison_once(shop, model, past):
     assert [replay.status for replay in made.replays.all()] == ["completed"] * 2
     assert "deeper." in shop.page(f"agents/helper/backtest/?from={made.pk}")
     shop.agent(model="edited-since")
-    assert "The change is saved" in shop.submit(f"backtests/{made.pk}/save/", role="editor").text
+    assert "The change is saved" in shop.submit(f"agents/backtests/{made.pk}/save/", role="editor").text
     agent = shop.api("get", "agents/helper/").json()
     assert (agent["prompt"], agent["model"]) == ("Dig\ndeeper.", "edited-since")
     assert shop.api("post", f"backtests/{made.pk}/save/").status_code == 409

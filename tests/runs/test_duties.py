@@ -5,8 +5,9 @@ import pytest
 from incidents.models import Incident
 from runs.models import Run
 from tests.support.duties import CAUSE, crew, on_duty, standing, verdict
+from tests.support.estate import Estate, suggests
 from tests.support.model import call, calls, fails, says
-from tests.support.workers import work
+from tests.support.workers import tick, work
 
 
 @pytest.fixture
@@ -113,3 +114,49 @@ def test_duties_cut_short_by_a_flap_go_on_once_when_it_returns(shop, model, staf
         work()
     assert [run.status for run in Run.objects.all()] == ["skipped"] * 2
     assert standing(shop) == [("triage", "stopped", "")]
+
+
+@pytest.fixture
+def estate(shop, model, tmp_path):
+    """Real servers, and a crew that has suggested their runbook for an alert. Review would like to resolve."""
+    with Estate(tmp_path) as estate:
+        estate.install(shop)
+        shop.apply(agents=crew(tools={"runbooks": ["restart"]}))
+        model.script(on_duty(execute=suggests()[0], review=verdict("review", "resolve")))
+        estate.incident = shop.alert()
+        work()
+        assert (standing(shop)[-1], estate.commands) == (("execute", "under_way", ""), [])
+        yield estate
+
+
+def decide(shop, decision):
+    (approval,) = shop.listed("approvals/?status=pending")
+    assert shop.api("post", f"approvals/{approval['id']}/{decision}/", role="editor").status_code == 200
+    work()
+    assert not Run.objects.filter(purpose="duty:review").exists()
+    tick()
+    work()
+
+
+def test_an_approved_runbook_mends_the_service_and_review_resolves_the_incident(shop, model, estate):
+    assert "Waiting for a decision" in shop.page(f"incidents/{estate.incident.pk}/")
+    decide(shop, "approve")
+    assert estate.requests == ["GET /status", "POST /drain/checkout", "GET /health/checkout"]
+    assert (estate.folder / "checkout.up").exists()
+    assert standing(shop)[2:] == [("execute", "done", "succeeded"), ("review", "done", "resolve")]
+    assert state(estate.incident)[0] == "resolved"
+    assert "succeeded" in Run.objects.get(purpose="duty:review").subject
+
+
+def test_a_failing_post_check_rolls_back_and_escalates_whatever_review_says(shop, estate):
+    estate.broken = True
+    decide(shop, "approve")
+    assert (len(estate.commands), (estate.folder / "checkout.up").exists()) == (2, False)
+    assert standing(shop)[2:] == [("execute", "done", "failed"), ("review", "done", "escalate")]
+    assert state(estate.incident)[0] == "open"
+    assert estate.incident.timeline.filter(text__startswith="Escalated").count() == 1
+
+
+def test_a_rejected_runbook_stops_the_duties(shop, estate):
+    decide(shop, "reject")
+    assert (standing(shop)[2:], estate.requests) == ([("execute", "stopped", "rejected")], [])

@@ -124,6 +124,14 @@ def test_each_event_of_a_source_starts_a_run_with_the_event_as_its_subject(shop,
     assert "disk full" in model.everything_sent
 
 
+def test_an_alert_is_a_signal_when_it_fires_and_resolves_but_not_when_repeated(shop):
+    shop.agent(triggers=[{"when": "signal", "source": "prom"}])
+    for status in ("firing", "firing", "resolved", "resolved"):
+        incident = shop.alert(status=status)
+    assert ["(firing)" in subject for subject in subjects()] == [True, False]
+    assert incident.runs.count() == 2
+
+
 def test_only_a_pattern_that_the_source_has_not_seen_starts_a_run(shop, clock, unlimited, monkeypatch):
     monkeypatch.setattr(patterns, "LINES_AT_ONCE", 2)
     for message in ("ancient 1", "old 1", "recent 1", "recent 2"):
@@ -255,7 +263,7 @@ def test_run_now_leads_to_the_live_run_and_an_incident_agent_needs_an_incident(s
     assert "Used by the policy everything" in shop.page("agents/helper/")
     assert "run-now" not in shop.page("agents/helper/") + shop.page("agents/nightly/", "viewer")
     assert shop.api("post", "agents/helper/run/", {}).status_code == 400
-    assert "03:00 UTC" in shop.page("agents/nightly/")
+    assert all(words in shop.page("agents/nightly/") for words in ("At 03:00 every day", "03:00 UTC"))
     response = shop.submit("run-now/", {"agent": "nightly"}, "contributor")
     assert response.redirect_chain[-1][0] == Run.objects.get().get_absolute_url()
     assert shop.api("post", "agents/nightly/run/", {}, "contributor").json()["incident"] is None
