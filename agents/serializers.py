@@ -1,7 +1,11 @@
 from typing import Any
 
+from rest_framework import serializers
+
 from agents.actions.api import ActionSerializer
+from agents.definition import definitions_of
 from agents.models import Agent
+from agents.starters import STARTERS, starter
 from agents.triggers.api import AgentTriggerSerializer
 from policies.base.serializers import Group, SettingSerializer, renamed
 
@@ -76,6 +80,8 @@ class AgentPrivacy(Group):
 
 
 class AgentSerializer(SettingSerializer):
+    starter = serializers.ChoiceField(STARTERS, write_only=True, required=False, help_text="Fills in a new agent.")
+    problem = serializers.SerializerMethodField(help_text="Why it cannot run, if it cannot.")
     tools = Tools()
     context_ = AgentContext()
     memory = AgentMemory()
@@ -89,12 +95,17 @@ class AgentSerializer(SettingSerializer):
     class Meta:
         model = Agent
         fields = [
-            *["slug", "name", "description", "built_in", "enabled", "prompt"],
+            *["slug", "name", "description", "built_in", "enabled", "problem", "starter", "prompt"],
             *["provider", "model", "temperature", "max_reply_tokens", "reasoning"],
             *["tools", "context_", "memory", "limits", "privacy", "actions", "triggers"],
             *["trust", "runbook_mode", "pipeline_mode", "duties", "service_account", "editors"],
         ]
+        extra_kwargs = {"prompt": {"required": False}}  # a starter may bring it
         section = "agents"
+
+    def get_problem(self, agent: Agent) -> str:
+        definition = definitions_of(agent.project).get(agent.pk)
+        return definition.problem if definition else ""
 
     def get_fields(self) -> dict[str, Any]:
         # A serializer has a `context` of its own, so the field cannot be declared under that name.
@@ -102,7 +113,9 @@ class AgentSerializer(SettingSerializer):
 
     def store(self, item: Agent, values: dict[str, Any]) -> None:
         item.awaited = self.context.get("awaited", ())
+        chosen = values.pop("starter", None)
         if not item.pk:
+            values = (starter(chosen) if chosen else {}) | values
             values.setdefault("actions", [{"type": "annotate"}])
         super().store(item, values)
 

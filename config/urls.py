@@ -6,6 +6,7 @@ from rest_framework.routers import SimpleRouter
 from config import views
 from config.admin_models import filled_site
 from incidents.intake.views import ingest
+from policies.accounts import views as accounts
 from policies.base.discovery import collect
 from policies.base.pages import public
 
@@ -28,5 +29,7 @@ urlpatterns = [
     path("", views.start, name="start"),
     path("sign-in/", public(auth.LoginView.as_view(template_name="config/sign_in.html")), name="sign_in"),
     path("sign-out/", public(auth.LogoutView.as_view()), name="sign_out"),
+    path("account/", accounts.account, name="account"),
+    path("invitation/<uidb64>/<token>/", accounts.invitation, name="invitation"),
     path("admin/", filled_site().urls),
 ]

@@ -1,3 +1,4 @@
+import contextlib
 from typing import Any
 
 from django import forms
@@ -11,7 +12,9 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 
 from policies import people
 from policies.access import access_of
+from policies.accounts.services import invitation_for
 from policies.base.admin import Audited, Choices, ProjectAdminBase, SettingAdmin, SuperuserOnly
+from policies.base.errors import Conflict
 from policies.base.forms import SettingForm
 from policies.models import AuditEntry, Member, Plan, Project, ServiceAccount
 from policies.roles import Role
@@ -62,6 +65,15 @@ class MemberAdmin(SettingAdmin):
     list_display = ["user", "role", "project"]
     search_fields = ["user__username"]
     fields = ["project", "user", "role"]
+    buttons = ["invite"]
+
+    def invite(self, request: Any, member: Member) -> str:
+        return f"Send {member} this link, which works once: {invitation_for(member, request.user)}"
+
+    def response_add(self, request: Any, obj: Member, post_url_continue: str | None = None) -> Any:
+        with contextlib.suppress(Conflict):
+            self.message_user(request, self.invite(request, obj))
+        return super().response_add(request, obj, post_url_continue)
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         return super().get_form(request, obj, change, **kwargs | ({} if obj else {"form": NewMemberForm}))

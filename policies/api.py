@@ -1,12 +1,16 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
+from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers, viewsets
+from rest_framework.decorators import action
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
+from rest_framework.response import Response
 
 from policies import configuration, people
 from policies.access import access_of
+from policies.accounts.services import invitation_for
 from policies.base.api import NamedViewSet, Pages, ReadViewSet, SettingViewSet
 from policies.base.serializers import Group, RowSerializer, SettingSerializer, renamed
 from policies.models import AuditEntry, Member, Plan, Project, ServiceAccount
@@ -109,6 +113,11 @@ class MemberSerializer(SettingSerializer):
 class MemberViewSet(SettingViewSet):
     queryset = Member.objects.select_related("user")
     serializer_class = MemberSerializer
+
+    @extend_schema(request=None, responses=inline_serializer("Invitation", {"link": serializers.CharField()}))
+    @action(detail=True, methods=["post"], role=Role.ADMIN)
+    def invite(self, request: Request, **_: Any) -> Response:
+        return Response({"link": invitation_for(self.item, self.actor)})
 
 
 class ServiceAccountSerializer(SettingSerializer):

@@ -1,6 +1,6 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -13,7 +13,10 @@ from policies.base.api import NamedViewSet, ReadViewSet
 from policies.base.serializers import ProjectRelatedField, RowSerializer, Strict
 from policies.roles import Role
 from runs import services
+from runs.deleting import delete_agent
 from runs.models import Run, Step
+from runs.statistics.api import FiguresSerializer
+from runs.statistics.figures import RANGES, USUAL_RANGE, figures_of
 
 
 class RunSerializer(RowSerializer):
@@ -58,6 +61,10 @@ class StartSerializer(Strict):
     incident = ProjectRelatedField(queryset=Incident.objects.all(), required=False, allow_null=True)
 
 
+class RangeSerializer(serializers.Serializer):
+    range = serializers.ChoiceField(list(RANGES), default=USUAL_RANGE)
+
+
 class AgentViewSet(NamedViewSet):
     queryset = Agent.objects.select_related("project", "provider", "service_account").prefetch_related(
         *(link.name for link in Agent._meta.many_to_many), "actions", "triggers__policy", "triggers__source"
@@ -75,6 +82,18 @@ class AgentViewSet(NamedViewSet):
     def test(self, request: Request, **_: Any) -> Response:
         """A dry run, which changes nothing."""
         return self._start(dry=True)
+
+    @extend_schema(parameters=[RangeSerializer], responses=FiguresSerializer)
+    @action(detail=True, role=Role.VIEWER)
+    def statistics(self, request: Request, **_: Any) -> Response:
+        asked = RangeSerializer(data=request.query_params)
+        asked.is_valid(raise_exception=True)
+        return Response(FiguresSerializer(figures_of(self.item, asked.validated_data["range"])).data)
+
+    @extend_schema(parameters=[OpenApiParameter("erase", bool, description="Also erase its runs and memories.")])
+    def destroy(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        delete_agent(self.item, self.actor, erase=request.query_params.get("erase") == "true")
+        return Response(status=204)
 
     def _start(self, *, dry: bool) -> Response:
         run = services.run_agent(self.item, self.actor, self.given(StartSerializer).get("incident"), dry=dry)

@@ -106,7 +106,8 @@ class Run(ProjectModel):
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="run_due"),
             models.Index(fields=["project", "status"]),
-            models.Index(fields=["agent", "created_at"]),
+            # Covers an agent's statistics, which would otherwise read every one of its rows.
+            models.Index(fields=["agent", "kind", "created_at", "status", "tokens", "seconds", "incident"]),
             models.Index(fields=["created_at"]),
         ]
 

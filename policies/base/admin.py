@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.utils import flatten
 from django.contrib.auth.models import User
@@ -15,7 +14,7 @@ from policies import configuration
 from policies.access import access_of
 from policies.base.errors import Conflict
 from policies.base.fields import SecretField
-from policies.base.forms import SettingForm, field_for
+from policies.base.forms import PartFormSet, SettingForm, field_for
 from policies.base.models import ProjectModel
 from policies.models import Project
 from policies.roles import Role
@@ -182,14 +181,6 @@ class SettingAdmin(Audited, ProjectAdminBase):
         if not all(self.has_change_permission(request, row) for row in rows):
             raise PermissionDenied
         return list(rows)
-
-
-class PartFormSet(forms.BaseInlineFormSet):
-    def full_clean(self) -> None:
-        for form in self.forms if self.is_bound else ():
-            form.instance.project_id = self.instance.project_id
-            setattr(form.instance, self.fk.name, self.instance)
-        super().full_clean()
 
 
 class PartInline(Choices, unfold.StackedInline):

@@ -96,3 +96,11 @@ class SettingForm(forms.ModelForm):
     def _update_errors(self, errors: Any) -> None:
         for name, problems in getattr(errors, "error_dict", {None: [errors]}).items():
             self.add_error(name if name in self.fields else None, problems)
+
+
+class PartFormSet(forms.BaseInlineFormSet):
+    def full_clean(self) -> None:
+        for form in self.forms if self.is_bound else ():
+            form.instance.project_id = self.instance.project_id
+            setattr(form.instance, self.fk.name, self.instance)
+        super().full_clean()

@@ -205,7 +205,7 @@ class Secret:
 def _written(serializer: Any, item: Any) -> dict[str, Any]:
     written: dict[str, Any] = {}
     for name, field in serializer.fields.items():
-        if field.read_only:
+        if field.read_only or not (isinstance(field, Group) or hasattr(item, field.source)):
             continue
         if isinstance(field, Group):
             written |= {name: inner} if (inner := _written(field, item)) else {}

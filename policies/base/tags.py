@@ -1,5 +1,6 @@
 """Template tags that every page can use."""
 
+import json
 from datetime import datetime
 from typing import Any
 
@@ -46,3 +47,16 @@ def ago(moment: datetime | None) -> str:
 @register.filter
 def badge(label: str) -> str:
     return format_html('<span class="badge {}">{}</span>', label.lower().replace(" ", "-"), label)
+
+
+@register.filter
+def compact(number: int) -> str:
+    for letter, size in (("B", 10**9), ("M", 10**6), ("k", 10**3)):
+        if number >= size:
+            return f"{number / size:.1f}".removesuffix(".0") + letter
+    return str(number)
+
+
+@register.filter
+def as_json(value: Any) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False)

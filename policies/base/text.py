@@ -20,3 +20,8 @@ def nearest(word: object, valid: Iterable[str]) -> str:
     if close := difflib.get_close_matches(str(word)[:100].lower(), names, n=1):
         return f"Did you mean “{close[0]}”?"
     return f"Choose from: {', '.join(names[:40])}." if names else "There is none to choose from."
+
+
+def spreadsheet_text(text: str) -> str:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

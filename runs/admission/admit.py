@@ -46,6 +46,11 @@ def definition_of(project: Project, run: Run) -> Definition | None:
     return definitions_of(project).get(run.agent_id or 0)
 
 
+def first_turn(definition: Definition) -> int:
+    """The fewest tokens with which a run may start."""
+    return min(definition.limits.max_tokens, SMALLEST_TURN + estimate(definition.prompt + definition.instructions))
+
+
 def why_no_runs(project: Project) -> str:
     if not project.ai_enabled:
         return "The project's AI switch is off. An admin can turn it on."
@@ -169,7 +174,7 @@ class _Admission:
     def _reserve(self, run: Run, definition: Definition) -> Refusal | None:
         limits, budgets = definition.limits, self.ledger.budgets(definition)
         wanted = max(0, min(limits.max_tokens - run.tokens, limits.max_turns * definition.model.context_window))
-        needed = min(wanted, SMALLEST_TURN + estimate(definition.prompt + definition.instructions))
+        needed = min(wanted, first_turn(definition))
         if run.started_at:
             needed = 0  # what a person has approved does not wait for tokens
         if short := [budget for budget in budgets if needed and budget.left < needed]:

@@ -123,7 +123,7 @@ def test_a_file_saved_on_windows_applies_like_a_clean_one(apply, encoding):
         ("    provider: main", "\tprovider: main", "Not valid YAML: line 22"),
         ("    provider: main", "    name: again", "line 22: this key is given twice"),
         ("slug: spare", "slug: main", "line 6, providers[1]: main is listed twice."),
-        ("    prompt: |", "    description: |", "line 17, agents[0].prompt: This field is required."),
+        ("    prompt: |", "    description: |", "line 17, agents[0].prompt: This field cannot be blank."),
     ],
 )
 def test_a_mistake_is_refused_with_its_place_and_nothing_is_applied(apply, right, wrong, message):

@@ -18,8 +18,9 @@ from policies.models import Project
 from tests.samples import all_roles, fill_all
 from tests.support.shop import ROLES, Shop, client_of
 
-PUBLIC = {"ingest", "healthz", "sign_in", "sign_out", "api:schema", "admin:login"}
-SIGNS_OUT = {"admin:logout"}
+PUBLIC = {"ingest", "healthz", "sign_in", "sign_out", "invitation", "api:schema", "admin:login"}
+# These are about the caller, and tested with their accounts.
+PERSONAL = {"admin:logout", "api:tokens-list", "api:tokens-detail"}
 # Routes that need another role than reading or changing their model does.
 EXCEPTIONS = {"api:agents-run": "contributor"}
 
@@ -96,7 +97,7 @@ def every_route(patterns=None, namespace="", parameters=()):
 def guarded(prefix):
     """The admin's nameless routes only redirect to named ones."""
     routes = [
-        route for route in every_route() if route.name not in PUBLIC | SIGNS_OUT and not route.name.endswith("None")
+        route for route in every_route() if route.name not in PUBLIC | PERSONAL and not route.name.endswith("None")
     ]
     return [route for route in routes if (route.name.partition(":")[0] if ":" in route.name else "pages") == prefix]
 

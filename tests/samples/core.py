@@ -11,6 +11,7 @@ ROLES = {
     "Provider": ("editor", "admin"),
     "Agent": ("viewer", "editor"),
     "Trigger": ("viewer", "editor"),
+    "Usage": ("viewer", "admin"),
     "Run": ("viewer", "contributor"),
 }
 
@@ -22,4 +23,5 @@ def fill(shop):
     )
     shop.agent(triggers=[{"when": "incident_created", "policy": "everything"}])
     incident = shop.alert()
+    shop.start(incident=incident)
     shop.api("post", "tasks/", {"title": "Raise the pool size", "incident": incident.pk})

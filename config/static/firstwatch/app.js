@@ -31,3 +31,22 @@ document.addEventListener("click", (event) => {
   navigator.clipboard.writeText(document.getElementById(button.dataset.copy).textContent);
   button.textContent = "Copied";
 });
+
+// An action or a trigger shows only the fields that its kind uses.
+function showFieldsOf(select) {
+  const uses = JSON.parse(select.dataset.shows);
+  const optional = new Set(Object.values(uses).flat());
+  for (const field of select.closest("[data-part]").querySelectorAll("[data-field]")) {
+    const name = field.dataset.field;
+    field.hidden = optional.has(name) && !uses[select.value]?.includes(name);
+  }
+}
+document.querySelectorAll("[data-shows]").forEach((select) => {
+  showFieldsOf(select);
+  select.addEventListener("change", () => showFieldsOf(select));
+});
+
+// A page that follows a run says so when it loses the server, and keeps trying.
+for (const [name, lost] of [["htmx:sendError", true], ["htmx:responseError", true], ["htmx:afterSwap", false]]) {
+  document.addEventListener(name, () => document.getElementById("lost")?.toggleAttribute("hidden", !lost));
+}
