@@ -110,8 +110,11 @@ WHITENOISE_USE_FINDERS = True  # so that there is no collectstatic to run
 TIME_ZONE = "UTC"
 USE_I18N = False
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
-# An agent's editors are guardian's own rows, and the admin edits them like any other list.
-SILENCED_SYSTEM_CHECKS = ["admin.E013"]
+SILENCED_SYSTEM_CHECKS = [
+    "admin.E013",  # an agent's editors are guardian's own rows, and the admin edits them like any other list
+    "security.W005",  # HSTS for subdomains, and its preloading, are for the domain's owner to decide
+    "security.W021",
+]
 
 # Security
 DEBUG = False
@@ -181,12 +184,23 @@ UNFOLD = {
     "SITE_ICON": "/static/firstwatch/mark.svg",
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": "/static/firstwatch/mark.svg"}],
     "SHOW_HISTORY": False,
+    "COLORS": {
+        "primary": {
+            str(shade): f"oklch({light}% {chroma} 275)"
+            for shade, light, chroma in zip(
+                (50, 100, 200, 300, 400, 500, 600, 700, 800, 900, 950),
+                (97, 94, 88, 80, 72, 64, 52, 46, 40, 35, 26),
+                (0.02, 0.03, 0.06, 0.10, 0.14, 0.18, 0.19, 0.19, 0.17, 0.13, 0.09),
+                strict=True,
+            )
+        }
+    },
 }
 
 # Each cluster runs one task that never ends, so nothing may time it out or deliver it again.
 Q_CLUSTER = {
     "name": "firstwatch",
-    "orm": "default",
+    **({"redis": env("FIRSTWATCH_REDIS_URL")} if env("FIRSTWATCH_REDIS_URL", default="") else {"orm": "default"}),
     "workers": 1,
     "timeout": 10**9 - 1,
     "retry": 10**9,

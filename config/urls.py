@@ -3,7 +3,7 @@ from django.urls import include, path, re_path
 from drf_spectacular.views import SpectacularAPIView
 from rest_framework.routers import SimpleRouter
 
-from config import views
+from config import monitoring, views
 from config.admin_models import filled_site
 from incidents.intake.views import ingest
 from policies.accounts import views as accounts
@@ -23,7 +23,8 @@ api = [
 
 urlpatterns = [
     re_path(r"^ingest/(?P<project>[\w-]+)/(?P<source>[\w-]+)(?:/(?P<suffix>.*))?$", ingest, name="ingest"),
-    path("healthz", views.healthz, name="healthz"),
+    path("healthz", monitoring.healthz, name="healthz"),
+    path("metrics", monitoring.Metrics.as_view(), name="metrics"),
     path("api/v1/", include((api, "api"))),
     path("p/<slug:project>/", include(collect("urls", "pages"))),
     path("", views.start, name="start"),

@@ -1,6 +1,6 @@
-from agents.memory.services import erase_of
 from django.db import transaction
 
+from agents.memory.services import erase_of
 from agents.models import Agent
 from policies import configuration
 from policies.audit import Actor

@@ -26,7 +26,7 @@ def expire_transcripts() -> bool:
     deleted = 0
     for project in Project.objects.all():
         old = Run.objects.filter(project=project, ended_at__lt=timezone.now() - timedelta(days=project.transcript_days))
-        old = old.filter(Exists(Step.objects.filter(run=OuterRef("pk"))))
+        old = old.filter(Exists(Step.objects.filter(run=OuterRef("pk"))), finding__grade=None)
         deleted += Step.objects.filter(run__in=list(old.values_list("pk", flat=True)[:AT_ONCE])).delete()[0]
     return bool(deleted)
 

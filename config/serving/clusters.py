@@ -8,6 +8,7 @@ import asyncio
 import contextlib
 import logging
 import multiprocessing
+import os
 import signal
 import socket
 import uuid
@@ -17,6 +18,7 @@ from functools import partial
 
 import uvloop
 from django.db import Error as DatabaseError
+from django.db.models import Q
 from django.utils import timezone
 from django_q.brokers import get_broker
 from django_q.cluster import Sentinel
@@ -45,8 +47,9 @@ def _cluster(kind: str, after_fork: Callable[[], None], lifeline: Lifeline) -> N
     _lifeline = lifeline
     after_fork()
     lifeline.watch()
-    name = f"{kind}-{socket.gethostname()[:40]}-{uuid.uuid4().hex[:8]}"
-    for dead in Worker.objects.filter(seen_at__lt=timezone.now() - timedelta(minutes=10)):
+    family = f"{kind}-{socket.gethostname()[:40]}-{os.getppid()}-"
+    name, long_ago = family + uuid.uuid4().hex[:8], timezone.now() - timedelta(minutes=10)
+    for dead in Worker.objects.filter(Q(name__startswith=family) | Q(seen_at__lt=long_ago)):
         _forget(dead.name)
     Worker.objects.create(name=name, kind=kind, seen_at=timezone.now() - 4 * BEAT)
     broker = get_broker(name)

@@ -1,10 +1,14 @@
 """Brings the database up to date and, the first time, makes what a new installation needs."""
 
+import fcntl
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection, transaction
@@ -29,7 +33,21 @@ def migrate() -> None:
     except OperationalError as error:
         raise CommandError(f"Cannot open the database: {error}") from None
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0, interactive=False)
+        with _taking_turns():
+            call_command("migrate", verbosity=0, interactive=False)
+
+
+@contextmanager
+def _taking_turns() -> Iterator[None]:
+    """Several processes may start on a new database at once."""
+    if connection.vendor == "postgresql":
+        with transaction.atomic():
+            lock("migrations")
+            yield
+    else:
+        with (settings.DATA_DIR / "migrations.lock").open("w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
 
 
 @transaction.atomic

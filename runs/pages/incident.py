@@ -24,7 +24,7 @@ def incident(request: PageRequest, incident: Incident) -> HttpResponse:
         "incident": incident,
         "findings": [(finding, shown(finding.text, finding.evidence, f"f{finding.pk}")) for finding in findings],
         "runs": runs,
-        "live": any(run.is_live for run in runs),
+        "live": any(run.is_live for run in runs) or incident.duties.filter(status="under_way").exists(),
         "alerts": incident.alerts.select_related("source").order_by("status", "severity", "-pk")[:MOST_ROWS],
         "alert_count": incident.alerts.count(),
         "timeline": list(incident.timeline.order_by("-pk")[:MOST_ROWS])[::-1],

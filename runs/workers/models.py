@@ -7,12 +7,6 @@ BEAT = timedelta(seconds=5)
 KINDS = ("runner", "clock")
 
 
-class WorkerQuerySet(models.QuerySet["Worker"]):
-    def kinds_alive(self) -> dict[str, bool]:
-        alive = set(self.filter(seen_at__gt=timezone.now() - 4 * BEAT).values_list("kind", flat=True))
-        return {kind: kind in alive for kind in KINDS}
-
-
 class Worker(models.Model):
     """The heartbeat of one runner or clock."""
 
@@ -20,7 +14,9 @@ class Worker(models.Model):
     kind = models.CharField(max_length=8)
     seen_at = models.DateTimeField()
 
-    objects = WorkerQuerySet.as_manager()
-
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_alive(self) -> bool:
+        return timezone.now() - self.seen_at < 4 * BEAT

@@ -57,7 +57,12 @@ def test_settings_are_saved_across_steps_and_an_editor_cannot_raise_trust(shop):
 def test_a_built_in_agent_gets_a_trigger_and_is_switched_off_from_its_pages(shop):
     path = "agents/triage/settings/"
     page = go(shop, shop.client("editor").get(f"/p/shop/{path}"), path, add="triggers")
-    go(shop, page, path, save="", **{"triggers-0-policy": shop.project.policy_set.get().pk})
+    page = go(shop, page, path, save="", **{"triggers-0-policy": shop.project.policy_set.get().pk})
+    assert page.redirect_chain, (
+        page.context["trouble"],
+        page.context["wizard"].form.errors,
+        page.context["wizard"].parts["triggers"].errors,
+    )
     shop.submit("agents/triage/switch/", {"to": "off"}, "editor")
     agent = shop.api("get", "agents/triage/").json()
     assert (len(agent["triggers"]), agent["problem"]) == (1, "The agent is switched off.")

@@ -15,7 +15,7 @@ def test_an_agents_figures_count_its_runs_in_the_range_and_no_dry_run(shop, mode
         shop.alert("Old", status="resolved")
     shop.run(how="test")
     Run.objects.filter(pk=shop.run().pk).update(status="failed")
-    model.script(says(GROUNDED, usage=(4000, 0)))
+    model.script(says(GROUNDED, usage=(3990, 10)))
     shop.run()
 
     day, week = (shop.api("get", f"agents/helper/statistics/?range={name}").json() for name in ("24 hours", "7 days"))
