@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
 
-.PHONY: demo test test-real lint bench install
+.PHONY: demo test test-real test-slow lint bench install
 
 install: .venv/installed
 
@@ -22,6 +22,12 @@ test: install
 test-real: install
 	$(BIN)/pytest -q -n 2 tests/real tests/browser
 	$(BIN)/python -m tests.real.postgres $(BIN)/pytest -q -n 2
+
+# Needs llama-server on the PATH, and downloads a small model.
+test-slow: install
+	$(BIN)/python -m pip install --quiet gguf huggingface-hub
+	$(BIN)/pytest -q tests/slow
+	FAULTS=100 $(BIN)/pytest -q tests/real/test_faults.py
 
 lint: install
 	$(BIN)/ruff check

@@ -35,6 +35,11 @@ EMAIL_TIMEOUT = 15
 DATABASES: dict[str, dict[str, Any]]
 if env("DATABASE_URL", default=""):
     DATABASES = {"default": env.db() | {"CONN_HEALTH_CHECKS": True}}
+    # A process that freezes inside a transaction must not keep its locks from the others.
+    DATABASES["default"]["OPTIONS"] = {
+        "options": "-c idle_in_transaction_session_timeout=15s",
+        "connect_timeout": 5,
+    } | DATABASES["default"].get("OPTIONS", {})
 else:
     DATABASES = {
         "default": {

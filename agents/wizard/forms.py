@@ -111,7 +111,12 @@ class PartForm(InProject):
 
 
 def _parts(model: type[Model], most: int) -> Any:
-    options: dict[str, Any] = {"exclude": ["project"], "max_num": most, "formfield_callback": _form_field, "extra": 0}
+    options: dict[str, Any] = {
+        "exclude": ["project", "agent"],
+        "max_num": most,
+        "formfield_callback": _form_field,
+        "extra": 0,
+    }
     return forms.inlineformset_factory(Agent, model, PartForm, PartFormSet, **options)
 
 

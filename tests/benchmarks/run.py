@@ -3,8 +3,9 @@
 import json
 import time
 
+from tests.benchmarks import peers
 from tests.benchmarks.load import alert_bodies, cpu_seconds, p95
-from tests.benchmarks.workload import complete, ready
+from tests.benchmarks.workload import RESULTS, complete, ready
 from tests.support.loopback import eventually
 
 
@@ -13,7 +14,8 @@ def measure():
         family = firstwatch.family()
         before = cpu_seconds(family)
         complete(firstwatch, model, 300, "Together")
-        yield f"300 together: {(cpu_seconds(family) - before) / 300 * 1000:.1f} ms of CPU a run"
+        cpu = (cpu_seconds(family) - before) / 300
+        yield f"300 together: {cpu * 1000:.1f} ms of CPU a run"
 
         before, waits = cpu_seconds(family), []
         for body in alert_bodies(100, prefix="Alone"):
@@ -29,3 +31,6 @@ def measure():
         first = model.requests[0]
         ours = first["messages"][0]["content"] + json.dumps(first["tools"])
         yield f"our prompt and tool schemas: {len(ours)} characters"
+        for name, peer in peers.AGENTS.items() if peers.WANTED else ():
+            theirs = peers.agent_runs(peer, model, RESULTS, 50, 1)[1] / 50
+            yield f"{name}: {theirs * 1000:.1f} ms of CPU a run. Firstwatch needs {cpu / theirs:.2f} of that"

@@ -2,14 +2,18 @@
 
 import time
 
+from tests.benchmarks import peers
 from tests.benchmarks.load import mebibytes
-from tests.benchmarks.workload import complete, ready
+from tests.benchmarks.workload import RESULTS, complete, ready
 
 
 def measure():
     with ready(delay=1) as (firstwatch, model):
         seconds = complete(firstwatch, model, 200, "Storm")
         yield f"200 at once: {200 / seconds:.1f} runs/s, with {model.most_in_flight} in flight"
+        for name, peer in peers.AGENTS.items() if peers.WANTED else ():
+            theirs = peers.agent_runs(peer, model, RESULTS, 200, 200)[0]
+            yield f"200 at once, {name}: {200 / theirs:.1f} runs/s. Firstwatch is {theirs / seconds:.1f}× that"
         family, memory = firstwatch.family(), {}
 
         def watch():

@@ -12,8 +12,11 @@ GROUNDED = "**Likely:** the database is out of connections [E1]."
 
 
 def completion(message, usage=(100, 20), finish_reason="stop"):
-    body = {"choices": [{"finish_reason": finish_reason, "message": {"role": "assistant", **message}}]}
-    return body | ({"usage": {"prompt_tokens": usage[0], "completion_tokens": usage[1]}} if usage else {})
+    body = {"id": "reply", "object": "chat.completion", "model": "scripted", "created": 0}
+    body["choices"] = [{"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", **message}}]
+    return body | (
+        {"usage": {"prompt_tokens": usage[0], "completion_tokens": usage[1], "total_tokens": 0}} if usage else {}
+    )
 
 
 def says(text, **options):
