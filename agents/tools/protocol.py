@@ -61,6 +61,7 @@ class Tool:
     # Placeholders in the arguments: restored for a trusted reader, kept, or treated as the agent's output.
     placeholders: Literal["restore", "keep", "output"] = "restore"
     bounded: bool = False  # it reads nothing later than `scope.now()`, so a backtest may call it
+    grounds: bool = True  # its result is a lookup, on which an answer may rest
     fresh: bool = False  # it reads the agent's own settings, so a backtest calls it even where a result was recorded
     schema: dict[str, Any] | None = None  # in place of the one derived from `arguments`
 

@@ -98,7 +98,8 @@ def _faults(session: Session, answer: str) -> list[str]:
 def _doubt(session: Session, answer: str) -> str:
     if faults := _faults(session, answer):
         return f"The answer cites evidence that does not bear it out. {' '.join(faults[:3])}"
-    if not citations_in(answer) and not any(step.label for step in session.of_kind(Step.Kind.RESULT)):
+    succeeded = {step.name for step in session.of_kind(Step.Kind.RESULT) if step.label}
+    if not citations_in(answer) and not any(tool.grounds for name, tool in session.tools.items() if name in succeeded):
         return "The answer cites no evidence, and no lookup succeeded."
     return ""
 

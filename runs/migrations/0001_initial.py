@@ -309,7 +309,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='run',
-            index=models.Index(fields=['agent', 'created_at'], name='runs_run_agent_i_99cee9_idx'),
+            index=models.Index(fields=['agent', 'kind', 'created_at', 'status', 'tokens', 'seconds', 'incident'], name='runs_run_agent_i_72b891_idx'),
         ),
         migrations.AddIndex(
             model_name='run',
