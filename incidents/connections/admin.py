@@ -39,7 +39,9 @@ class ConnectionAdmin(SettingAdmin):
     formfield_overrides = {models.TextField: {"widget": UnfoldAdminTextareaWidget(attrs={"rows": 3})}}
     # Once it is saved the kind is no input, and `get_fieldsets` chooses.
     conditional_fields = {
-        name: f"!kind || kind == '{kind}'" for kind, names in (_LIMITS | {Kind.AWS: _AWS}).items() for name in names
+        name: f"typeof kind == 'undefined' || kind == '{kind}'"
+        for kind, names in (_LIMITS | {Kind.AWS: _AWS}).items()
+        for name in names
     }
 
     def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:

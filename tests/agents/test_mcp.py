@@ -1,3 +1,4 @@
+import asyncio
 import json
 import re
 
@@ -42,7 +43,7 @@ def test_a_run_reads_from_a_real_server_through_the_allowed_tools_only(shop, mod
     assert "'service' is a required property" in wrong and "where.team" in wrong and "no such tool" in absent
     assert sorted(had) == [("list", "<EMAIL_1>"), ("list", "absent")]
     offered = {tool["function"]["name"]: tool["function"] for tool in model.requests[0]["tools"]}
-    assert offered[LIST]["parameters"]["properties"]["where"]["properties"]["tags"] == {"type": "array", "items": {}}
+    assert offered[LIST]["parameters"]["properties"]["where"]["properties"]["tags"]["items"]
 
 
 def test_a_tool_not_marked_read_only_runs_once_and_only_after_approval(shop, model, had):
@@ -68,7 +69,7 @@ def test_a_tool_not_marked_read_only_runs_once_and_only_after_approval(shop, mod
     assert LIST in asking and ROLL_BACK not in asking
 
 
-def test_an_older_server_with_sessions_event_streams_and_pages_works_too(shop, model):
+def test_an_older_server_with_sessions_event_streams_and_pages_works_too(shop, model, monkeypatch):
     async def older(request):
         asked = await request.json() if request.can_read_body else {}
         method, cursor = asked.get("method"), (asked.get("params") or {}).get("cursor")
@@ -92,6 +93,11 @@ def test_an_older_server_with_sessions_event_streams_and_pages_works_too(shop, m
         assert list(old.tools) == ["first", "second"] and "No data" in ask(shop, model, ("mcp_old__second", {}))[0]
         site.pages["/mcp"] = lambda _: web.Response(status=401)
         assert "does not accept the connection's credentials" in ask(shop, model, ("mcp_old__second", {}))[0]
+        site.pages["/mcp"] = lambda _: web.Response(body=b" " * 50 * 2**20)
+        assert "too large" in ask(shop, model, ("mcp_old__second", {}))[0]
+        site.pages["/mcp"] = lambda _: asyncio.sleep(600)
+        monkeypatch.setattr("incidents.connections.mcp.sdk.SECONDS", 0.2)
+        assert "did not answer within" in ask(shop, model, ("mcp_old__second", {}))[0]
 
 
 @given(st.text("ab_. é", min_size=1, max_size=90), st.text("ab_. é", min_size=1, max_size=90))
@@ -111,7 +117,7 @@ def test_any_schema_is_mended_into_one_that_providers_take(field):
     Draft202012Validator.check_schema(schema)
 
     def check(part):
-        assert "$ref" not in part and (part.get("type") != "array" or "items" in part)
+        assert "$ref" not in part and (part.get("type") != "array" or part["items"])
         for inner in [*part.get("properties", {}).values(), *part.get("anyOf", []), *filter(None, [part.get("items")])]:
             check(inner)
 

@@ -8,6 +8,7 @@ import re2
 MOST_DEPTH = 6
 MOST_PARTS = 1000  # references can multiply a small schema without end
 _TYPES = ("string", "number", "integer", "boolean", "array", "object")
+_ANYTHING = {"anyOf": [{"type": name} for name in ("string", "number", "boolean", "object")]}
 _NOT_IN_A_NAME = re2.compile(r"[^A-Za-z0-9_-]")
 
 
@@ -44,7 +45,7 @@ class _Mender:
         if choices and all(isinstance(one, str) for one in choices):
             part |= {"type": "string", "enum": choices}
         elif kind == "array":
-            part["items"] = self.part(node.get("items"), depth + 1) if deeper else {}
+            part["items"] = (deeper and self.part(node.get("items"), depth + 1)) or _ANYTHING
         elif kind == "object" and deeper and isinstance(node.get("properties"), dict):
             part["properties"] = {name: self.part(one, depth + 1) for name, one in node["properties"].items()}
             if required := [name for name in part["properties"] if name in _listed(node.get("required"))]:
