@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from incidents.models import Alert
 from incidents.pipeline.models import PipelineRule
 from incidents.sources.models import Event
-from policies.base.text import shorten
 
 MOST_READ = 50_000  # of each kind
 MOST_EXAMPLES = 5
+LONGEST_EXAMPLE = 400  # a longer text is no example: cutting it could hide a secret from the masker
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Preview:
         matches = [text for fits, text in rows if fits]
         self.read, self.matched = self.read + len(rows), self.matched + len(matches)
         self.complete &= len(rows) < MOST_READ
-        examples = dict.fromkeys([*self.examples, *(shorten(text, 200) for text in matches[:1000])])
+        examples = dict.fromkeys([*self.examples, *(text for text in matches[:1000] if len(text) <= LONGEST_EXAMPLE)])
         self.examples = list(examples)[:MOST_EXAMPLES]
         return len(matches)
 
@@ -42,5 +42,7 @@ def preview(rule: PipelineRule, now: datetime) -> Preview:
     for kind in Event.Kind.values:
         events = Event.objects.filter(source=rule.source_id, kind=kind, time__range=(since, now)).order_by("-time")
         rows = events.values_list("text", "service", "level")[:MOST_READ].iterator()
-        found.count([(rule.fits(kind, text, service, level, {}), text[:201]) for text, service, level in rows])
+        found.count(
+            [(rule.fits(kind, text, service, level, {}), text[: LONGEST_EXAMPLE + 1]) for text, service, level in rows]
+        )
     return found

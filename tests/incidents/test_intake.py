@@ -1,12 +1,20 @@
 import base64
+import gzip
 import json
+import threading
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from django.db import OperationalError
 from django.test import Client
 
-from incidents.sources.models import Event
+from incidents.formats.protocol import Batch, EventIn
+from incidents.intake import bodies, writer
+from incidents.sources.models import Event, Receipt, RejectedItem, Source
+from tests.support.loopback import eventually
 from tests.support.senders import TOKEN, alertmanager_body
+from tests.support.workers import tick
 
 ALERT = alertmanager_body({"alertname": "DiskFull"})
 
@@ -96,3 +104,62 @@ def test_trouble_with_the_database_is_503_and_stores_nothing(shop, monkeypatch):
         assert shop.post("prom", ALERT).status_code == 503
     assert shop.listed("alerts/") == []
     assert shop.post("prom", ALERT).status_code == 200
+
+
+def test_a_body_beyond_a_limit_is_refused_in_little_memory_and_stores_nothing(shop):
+    zipped = {"Content-Encoding": "gzip"}
+    cases = [
+        (gzip.compress(bytes(2**20)) * 500, zipped, 413, "16 MiB"),
+        (gzip.compress(b"[" + b"{}," * 5_000_000 + b"{}]", 1), zipped, 413, "1,000,000 values"),
+        (json.dumps([{"title": "A"}] * 50_001), {}, 413, "50,000 items"),
+        ("{}\n" * 50_001, {}, 413, "50,000 items"),
+        (gzip.compress(b"{}")[:-5], zipped, 400, "gzip"),
+        ("{}", {"Content-Encoding": "br"}, 400, "only gzip"),
+        ('[\n{"title": "A"}\n', {}, 400, "Not valid JSON"),
+    ]
+    for body, headers, status, cause in cases:
+        tracemalloc.start()
+        response = shop.post("events", body, **headers)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        assert (response.status_code, cause in response.json()["error"], peak < 64 * 2**20) == (status, True, True)
+    assert shop.listed("alerts/") == []
+    assert shop.post("prom", gzip.compress(json.dumps(ALERT).encode()), **zipped).json()["accepted"] == 1
+
+
+def test_a_small_body_does_not_wait_for_large_ones(shop, monkeypatch):
+    monkeypatch.setattr(bodies, "_room", threading.Semaphore(0))
+    monkeypatch.setattr(bodies, "WAIT_SECONDS", 0)
+    large = shop.post("prom", json.dumps(ALERT) + " " * 2**20)
+    assert (large.status_code, large["Retry-After"], shop.post("prom", ALERT).status_code) == (503, "5", 200)
+
+
+def test_a_fault_in_a_format_sets_its_item_aside(shop, monkeypatch):
+    monkeypatch.setattr("incidents.formats.values.alert", lambda **_: 1 / 0)
+    assert shop.post("events", [{"title": "A"}, {"kind": "log", "message": "B"}]).json()["accepted"] == 1
+    assert "ZeroDivisionError" in shop.listed("sources/events/rejected/")[0]["reason"]
+
+
+def test_a_quiet_source_does_not_wait_for_the_backlog_of_a_noisy_one(monkeypatch):
+    written, go = [], threading.Event()
+    monkeypatch.setattr(writer, "_write", lambda group: (go.wait(10), written.extend(p.source.pk for p in group)))
+    full = Batch(events=[EventIn("log", None, "", "noise")] * writer.EVENTS_AT_ONCE)
+    with ThreadPoolExecutor(9) as threads:
+        for _ in range(8):
+            threads.submit(writer.store, Source(pk=1), full, [None])
+        eventually(lambda: len(writer._waiting.get(1, ())) == 7)
+        threads.submit(writer.store, Source(pk=2), Batch(events=full.events[:1]), [None])
+        eventually(lambda: 2 in writer._waiting)
+        go.set()
+    assert written == [1, 1, 2, 1, 1, 1, 1, 1, 1]
+
+
+def test_only_the_latest_deliveries_and_rejected_items_are_kept(shop, monkeypatch):
+    for model in (Receipt, RejectedItem):
+        monkeypatch.setattr(model, "KEPT", 2)
+    shop.alert()
+    for number in range(4):
+        shop.post("events", [number])
+    tick()
+    assert [item["raw"] for item in shop.listed("sources/events/rejected/")] == ["3", "2"]
+    assert [len(shop.listed(f"sources/{slug}/deliveries/")) for slug in ("events", "prom")] == [2, 1]
