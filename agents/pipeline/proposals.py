@@ -71,6 +71,12 @@ def file(project: Project, payload: dict[str, Any], incident: Incident | None, r
     )
 
 
+def rule_made_by(approval: Approval) -> PipelineRule | None:
+    if approval.kind != KIND or approval.outcome != Approval.Outcome.SUCCEEDED:
+        return None
+    return PipelineRule.objects.filter(project=approval.project_id, slug=approval.payload["slug"]).first()
+
+
 def _check(approval: Approval) -> str:
     return why_not(approval.project_id, approval.payload)
 

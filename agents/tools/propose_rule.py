@@ -11,7 +11,7 @@ from agents.tools.read_events import may_read, source_id
 from incidents.pipeline.preview import preview
 from policies.base import db
 from policies.base.text import storable
-from policies.privacy import engine
+from policies.privacy.masker import Masker, unnumbered
 
 
 class ProposeRule(Arguments):
@@ -47,5 +47,5 @@ def _tried(scope: Scope, payload: dict[str, Any]) -> dict[str, Any]:
             "Nothing in the last day matches, so it was not proposed. `contains` is part of the text itself."
         )
     # Whoever can see the approval sees these, and may have no other way to read the source.
-    examples = [engine.replace(text, engine.find(text), lambda kind, _: f"<{kind}>") for text in found.examples]
+    examples = [unnumbered(Masker().inbound(text)) for text in found.examples]
     return {"preview": str(found), "examples": examples}

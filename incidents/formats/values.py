@@ -49,7 +49,7 @@ def first(value: Any, *paths: str) -> str:
     return next(filter(None, (text(dig(value, path)) for path in paths)), "")
 
 
-def picked(value: Any, **paths: str) -> dict[str, str]:
+def picked(value: Any, /, **paths: str) -> dict[str, str]:
     return {name: found for name, path in paths.items() if (found := text(dig(value, path)))}
 
 

@@ -7,6 +7,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from incidents.pipeline import services
 from incidents.pipeline.models import PipelineRule
 from incidents.pipeline.preview import preview
 from policies.base.api import NamedViewSet
@@ -47,6 +48,13 @@ class PipelineRuleViewSet(NamedViewSet):
     def preview(self, request: Request, **_: Any) -> Response:
         """What it matches among the last day's stored events. Save a rule switched off to try it."""
         return Response(RulePreviewSerializer(preview(self.item, timezone.now())).data)
+
+    @extend_schema(request=None, responses={204: None})
+    @action(detail=True, methods=["post"], role=Role.EDITOR)
+    def undo(self, request: Request, **_: Any) -> Response:
+        """Deletes it. An editor may, if an agent proposed it."""
+        services.undo(self.item, self.actor)
+        return Response(status=204)
 
 
 routes = [("pipeline-rules", PipelineRuleViewSet)]

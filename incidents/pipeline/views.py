@@ -1,16 +1,16 @@
 from django.contrib import messages
 from django.utils import timezone
 
+from incidents.pipeline import services
 from incidents.pipeline.models import PipelineRule
 from incidents.pipeline.preview import preview
-from policies import configuration
 from policies.base.pages import PageRequest, button
 from policies.roles import Role
 
 
-@button(Role.ADMIN, PipelineRule)
+@button(Role.EDITOR, PipelineRule)
 def remove(request: PageRequest, rule: PipelineRule) -> None:
-    configuration.delete(rule, request.user)
+    services.undo(rule, request.user)
     messages.success(request, f"The rule is gone: {rule.sentence}.")
 
 

@@ -108,13 +108,14 @@ def test_the_pipeline_mode_counts_as_it_is_when_the_rule_is_submitted(shop, mode
     agent = shop.agent()
     shop.logs("GET /healthz 200")
     model.by_turn(calls(call("propose_rule", **NOISE)), says(GROUNDED))
-    shop.start(how="dry-run")
+    shop.start(how="test")
     run = shop.start()
     type(agent).objects.filter(pk=agent.pk).update(pipeline_mode="auto_apply")
     work()
     approval = Approval.objects.get()
     assert (approval.run_id, approval.automatic, PipelineRule.objects.get().proposed_by) == (run.pk, True, "helper")
-    shop.submit(f"pipeline-rules/{PipelineRule.objects.get().slug}/remove/")
+    undo = f"pipeline-rules/{PipelineRule.objects.get().slug}/undo/"
+    assert [shop.api("post", undo, role=role).status_code for role in ("contributor", "editor")] == [403, 204]
     assert not PipelineRule.objects.exists()
 
 

@@ -9,45 +9,15 @@ from incidents.formats.protocol import formats
 from incidents.models import Alert, Incident
 from tests.support.senders import TOKEN, alertmanager_body
 
-ODD = [
-    None,
-    True,
-    0,
-    -1,
-    1e999,
-    10**40,
-    "",
-    "\0\ud83d",
-    "²",
-    "x" * 300,
-    "0001-01-01T00:00:00+14:00",
-    [],
-    [[]],
-    {},
-    {"": {}},
-]
+ODD = [None, True, 0, -1, 1e999, 10**40, [], [[]], {}, {"": {}}]
+ODD += ["", "\0\ud83d", "²", "x" * 300, "0001-01-01T00:00:00+14:00"]
 JSON = st.recursive(
     st.sampled_from(ODD) | st.floats() | st.text(max_size=8),
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner, max_size=3),
     max_leaves=6,
 )
 # What each format looks at beyond its sample.
-EXTRA = [
-    "labels",
-    "annotations",
-    "startsAt",
-    "endsAt",
-    "time",
-    "value",
-    "tags",
-    "scopes",
-    "date",
-    "payload",
-    "Message",
-    "Type",
-    "message",
-    "Trigger",
-]
+EXTRA = "labels annotations startsAt endsAt time value tags scopes date payload Message Type message Trigger"
 
 
 def damaged(value, replacement, chance):
@@ -57,7 +27,7 @@ def damaged(value, replacement, chance):
         return replacement
     copy = value.copy()
     if isinstance(value, dict) and chance.random() < 0.25:
-        copy[chance.choice(EXTRA)] = replacement
+        copy[chance.choice(EXTRA.split())] = replacement
     else:
         key = chance.choice(keys)
         copy[key] = damaged(value[key], replacement, chance)
