@@ -1,6 +1,5 @@
 """One run's masking: its two levels, and the placeholders that it has given out."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from importlib import import_module
@@ -15,7 +14,7 @@ from policies.privacy.levels import Blocked, Level, Masked
 from policies.privacy.scanning import ALWAYS_REMOVED, Span, merged
 from policies.privacy.views import views_of
 
-_PLACEHOLDER = re2.compile(rb"<(EMAIL|PHONE|ADDRESS|USERNAME|PERSON)_\d+>")
+_PLACEHOLDER = re2.compile(rb"<(EMAIL|PHONE|ADDRESS|USERNAME|PERSON)_(\d+)>")
 _TELLING_KEY = re2.compile(r"(?i)pass|pwd|secret|token|key|auth|cred|cookie|user|login|phone|mobile|card|address")
 
 
@@ -51,20 +50,30 @@ class Masker:
         self.state = dict(state or {})  # placeholder to value; the run saves it, encrypted, with each step
         self.counts: dict[str, int] = {}
         self._placeholders = {value.lower(): placeholder for placeholder, value in self.state.items()}
-        self._given = Counter(placeholder[1:].rpartition("_")[0] for placeholder in self.state)
+        self._given: dict[str, int] = {}
+        self.reserve("".join(self.state))
         self._known = Known([*usernames, *(value for name, value in self.state.items() if "USERNAME" in name)])
 
     def inbound(self, text: str) -> Masked:
         """For all that goes to the model. A placeholder that comes from outside is not ours, and loses its number."""
         if isinstance(text, Masked):
             return text
-        text = unnumbered(storable(text))
+        return self.replayed(unnumbered(storable(text)))
+
+    def replayed(self, text: str) -> Masked:
+        """For a text from the transcript that a backtest replays: masked at today's level, with its numbers kept."""
         return self._mask(text, self.input != Level.UNPROTECTED, "input" if self.input == Level.BLOCK else "")
 
     def outbound(self, text: str) -> Masked:
         """For all that the model wrote. The result is fit for the transcript and for sending back."""
         personal = not self.input == self.output == Level.UNPROTECTED
         return self._mask(storable(text), personal, "output" if self.output == Level.BLOCK else "")
+
+    def reserve(self, text: str) -> None:
+        """The placeholders in this text are taken, and are not given to any other value."""
+        for match in _PLACEHOLDER.finditer(text.encode()) if "<" in text else ():
+            kind = match[1].decode()
+            self._given[kind] = max(self._given.get(kind, 0), int(match[2][:9]))
 
     def learn(self, *texts: str) -> None:
         """For texts that are sent together: a username that only the last gives away is masked in the first too."""
@@ -127,7 +136,7 @@ class Masker:
         if kind == "EMAIL" and "@" not in value:
             value = unquote(value)
         if (key := value.lower()) not in self._placeholders:
-            self._given[kind] += 1
+            self._given[kind] = self._given.get(kind, 0) + 1
             self._placeholders[key] = placeholder = f"<{kind}_{self._given[kind]}>"
             self.state[placeholder] = value
         return self._placeholders[key]

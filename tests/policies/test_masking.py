@@ -132,3 +132,10 @@ def test_redact_gives_offsets_into_its_input_and_names_a_bad_line():
 def test_recall_and_false_hits_meet_their_targets():
     done = subprocess.run([sys.executable, SHARED / "pii/score.py", *REDACT, "--jsonl"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_replayed_text_is_masked_at_todays_level_and_its_placeholders_restore_nothing():
+    masker, recorded = Masker(), "<EMAIL_2> wrote to ann@a.io"
+    masker.reserve(recorded)
+    assert masker.replayed(recorded) == "<EMAIL_2> wrote to <EMAIL_3>"
+    assert Masker(state=masker.state).inbound("bob@a.io") == "<EMAIL_4>" and masker.restore("<EMAIL_2>") == "<EMAIL_2>"

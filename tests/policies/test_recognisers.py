@@ -159,6 +159,7 @@ call took 1234567 ns; message 2027-01-02 15:04; call to 10.1.22.333 failed; dial
 address: 10.0.0.1, 2 Hard Drive errors, Test Suite 12 passed, 3 times down the road, Via HTTP 2, bytes 00 01 02 03 04 05
 x-amz-cf-id: Kx3Tq9ZbLm2VwRa7YcNd5HsPf8JgUe4Bo1Xi== SHA256:nThbg6kXUpJWGl7E1IGOCspRomTxdCARLviKw6E5SY8
 req_011CSHoEeqs5C35K2UUqR7FyAb3dE9 /var/lib/kubelet/pods/38101a0b-2096-447d-96ea-a692162415ae/Ec2Volume
+fan speeds ( 3552 3534 3375 4354 3515 3479 ) -[Auth withUser:password:token:completion:] key=kCFStreamErrorDomainKey
 /usr/lib/python3/dist/packages/Something1/x AbstractSingletonProxyFactoryBeanImpl2Test i.s.InsidePaymentServiceImpl
 """
 

@@ -50,7 +50,7 @@ _REST_IN_LOWER_CASE = compiled(
     rf"(?:{_BREAK}{_UNIT})*(?:(?:{_BREAK}[a-z]+){{1,5}}{_BREAK}\d{{4,6}}\b|(?:, [a-z]+\b){{1,3}})?"
 )
 _NO_PLACE = words("i info warn warning error debug trace fatal please the it we he she they and can thanks")
-_NO_STREET = words("the a an on in of to for down up per and or fast slow same one hard disk default")
+_NO_STREET = words("the a an on in of to for down up per and or fast slow same one hard disk default bytes bits")
 
 
 def _rest(data: bytes, at: int) -> int:

@@ -48,6 +48,10 @@ def _grouped(data: bytes, match: Any) -> Spans:
     if before(data, start, 1) == b"-" and data[end : end + 1] == b"-":  # the middle of a UUID
         return
     groups = match[0].replace(b"-", b" ").replace(b".", b" ").split(b" ")
+    numbers = set(map(int, groups))
+    is_series = len(numbers) > 4 and max(numbers) < 2 * min(numbers)  # fan speeds, say, or ports
+    if is_series and not _CUE.search(before(data, start, 60)):
+        return
     for at, group in enumerate(groups):
         for count in (4, 5, 3) if len(group) == 4 else ():
             digits = b"".join(groups[at : at + count])

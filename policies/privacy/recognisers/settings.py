@@ -9,11 +9,11 @@ from policies.privacy.scanning import Rule, Spans, any_of, before, compiled, val
 _PASSWORD = r"pass(?:word|wd|wort|phrase|code)?|pwd?|psw|psk"
 _NAME = (
     rf"(?i:{_PASSWORD}|secrets?|tokens?|key|auth|authorization|credentials?|creds|signature|[?&]sig|[_.]pat|[?&]code"
-    r"|salt|pepper|jwt|bearer|[_-]sas|hmac|key.?data|jsessionid|phpsessid"
+    r"|salt|pepper|jwt|bearer|[_-]sas|[_.-]api|hmac|key.?data|jsessionid|phpsessid"
     r"|(?:password|secret|token|api_?key|_key)(?:[_.-]?\d|[_.-][a-z0-9_]+|(?-i:[A-Z][A-Za-z0-9]+)))"
 )
 _SIGN = any_of(r"""
-    :?\x20?&?(?i:str|string)\x20=\x20 ["'\]]*[\t\x20]*(?:=>|:=|==?|:)[\t\x20]*(?:[|>]-?\n\s+)?
+    :?\x20?&?(?i:str|string)\??\x20=\x20 ["'\]]*[\t\x20]*(?:=>|:=|==?|:)[\t\x20]*(?:(?:[|>]-?)?\n\x20+)?
     ["']?,?\s+["']?(?i:value)["']?\x20?[:=]\x20? </(?:name|key)>\s*<(?:value|string)> > ["'],\x20?["'] \(["']
 """)
 _VALUE = compiled(r"""[bru@]?"((?:[^"\\\n]|\\.)*)|[bru]?'([^'\n]*)|`([^`\n]*)|((?:[^\s"'`\\]|\\[^\snr"'\\])+)""")
@@ -38,6 +38,7 @@ _IS_REFERENCE = compiled(
     r"|[A-Z][A-Za-z]+\{[0-9a-f]+\b|[a-z]+(?:\.[\w$]+)+@[0-9a-f]+$)"  # how Java prints an object
 )
 _IS_CODE = compiled(r"^[A-Za-z_][\w.:]*[(\[{][A-Za-z_.:*(\[)\]]*$|^[a-z_]+(?:\.[A-Za-z_$]+)+[):]*$")
+_ONE_CASE = compiled(r"[^a-z]*$|[^A-Z]*$")
 _NOTHING = words(
     "null none nil true false yes no undefined empty redacted masked hidden filtered string str required await"
 )
@@ -73,11 +74,14 @@ def _is_secret(name: bytes, value: bytes, quoted: bool, in_prose: bool) -> bool:
     if _IS_CREDENTIAL.search(lower):
         if plain or (lower == b"secret" and value.islower() and b"-" in value and not looks_random(value)):
             # A word is a credential only under a telling name: `secret: db-login` and `token: expired` hold none.
-            return not in_prose and lower not in (b"secret", b"token") and value.lower() not in ORDINARY
+            telling = lower not in (b"secret", b"token") or (quoted and value.isalpha() and len(value) >= 10)
+            return telling and not in_prose and value.lower() not in ORDINARY
         return len(value) >= (16 if value.isdigit() else 6) and (b" " not in value or looks_random(value))
-    if lower in (b"key", b"code") and (value.islower() or b":" in value or b"." in value):
+    if lower in (b"key", b"code") and ((value.islower() and not (quoted and value.isalnum())) or b"." in value):
         return False
-    return len(value) >= 16 and b" " not in value and b"|" not in value and looks_random(value)
+    shortest = 10 if quoted and lower != b"key" else 16
+    is_one_piece = len(value.translate(None, b" |:")) == len(value)
+    return len(value) >= shortest and is_one_piece and looks_random(value, 6 if _has_digit_and_letter(value) else 3)
 
 
 def _setting(data: bytes, match: Any) -> Spans:
@@ -92,8 +96,9 @@ def _setting(data: bytes, match: Any) -> Spans:
     sentence = (
         not quoted and sign == b": " and len(follows) > 1 and not follows[0] and follows[1].rstrip(b".,").isalpha()
     )
+    is_label = not quoted and b"=" not in sign and value.endswith(b":")
     loose = (b"," in sign and b"alue" not in sign) or (sign == b">" and data[end : end + 2] != b"</")
-    if (sign.endswith(b" ") and not quoted and value.endswith(b":")) or (loose and not _has_digit_and_letter(value)):
+    if is_label or (loose and not _has_digit_and_letter(value)):
         return
     if _is_secret(name, value, quoted, sentence):
         yield start, _value_at(data, at, len(data))[1] if end >= at + _LONGEST_JUDGED - 1 else end
@@ -109,7 +114,7 @@ def _spoken(data: bytes, match: Any) -> Spans:
     if name.startswith((b"pass", b"requirepass", b"masterauth", b"identified")):
         if len(value) >= 4 and (quoted or _has_digit_and_letter(value) or (stated and value.isdigit())):
             yield start, end
-    elif len(value) >= 16 and looks_random(value) and (value.isalnum() or not value.islower() or stated):
+    elif len(value) >= 16 and looks_random(value) and (value.isalnum() or stated or not _ONE_CASE.match(value)):
         yield start, end
 
 
@@ -125,7 +130,9 @@ def _random(data: bytes, match: Any) -> Spans:
         yield match.span(1)
 
 
-_SPOKEN = r"(?i:(password|passphrase|passcode|requirepass|masterauth|identified by|secret|token|key|credentials?))"
+_SPOKEN = (
+    r"(?i:(password|passwd|passphrase|passcode|requirepass|masterauth|identified by|secret|token|key|credentials?))"
+)
 _LINK = r"(?i:(?: (?:for|of|on) (?:\S+ ){0,2}\S+?)? (?:is|was|(?:\w+ ){0,3}to)(?: now)?:?)?"
 _ARGUMENT = r"""["']?([^\s"']{3,})"""
 _SCHEME = r"(?i:bearer|basic|token|negotiate|ntlm|api-?key|ssws|splunk|bot|oauth|key|geniekey|sharedkey\w*)"
@@ -133,12 +140,13 @@ _SCHEME = r"(?i:bearer|basic|token|negotiate|ntlm|api-?key|ssws|splunk|bot|oauth
 RULES = [
     Rule(rf"({_NAME}){_SIGN}", _setting),
     Rule(
-        rf"""{_SPOKEN}{_LINK} +(["'`][^\s"'`]+|[^\s\d]*\d\S*|[a-z]*[A-Z]\S{{15,}})""",
+        rf"""{_SPOKEN}{_LINK}[ \t]+(["'`][^\s"'`]+|[^\s\d]*\d\S*|[a-z]*[A-Z]\S{{15,}})""",
         _spoken,
-        trigger=rf"{_SPOKEN} ",
+        trigger=rf"{_SPOKEN}[ \t]",
     ),
     Rule(
-        r"(?:^|\s)--?(?i:[a-z-]*(?:password|passwd|passphrase|secret|token|api-?key)|pass) +[\"']?([^\s\"'-][^\s\"']+)",
+        r"(?:^|\s)--?(?i:[a-z-]*(?:password|passwd|passphrase|secret|token|api-?key|storepass|keypass)|pass)"
+        r" +[\"']?([^\s\"'-][^\s\"']+)",
         _given,
     ),
     Rule(rf"""(?i:authorization)["'\]]*(?: ?[:=,]|=>) *\[?["']?{_SCHEME} +(?:token=)?([^\s"',\\]{{4,}})""", _given),
@@ -146,6 +154,9 @@ RULES = [
     Rule(r"""\b(?i:cookie)["']?: *\[?["']?([\w.%-]+=[^\s;"']*(?:; ?[\w.%-]+(?:=[^\s;"']*)?)*)"""),
     Rule(r"""(?i:authorization)["']?: *["']?Digest .*?response="?(\w+)""", trigger="Digest "),
     Rule(r"""://[^\s:/@"]*:([^\s/"]+|[^\s@"\d][^\s@"]*)@[\w\[]""", _given),
+    Rule(r"[?&](?i:key|appid|app_key)=([\w-]{20,})", _random),
+    Rule(r"""(?:auth ?= ?|BasicAuth|Credentials?)\(["'][^"'\n]*["'], ?["']([^"'\n]+)""", _given),
+    Rule(r"""ConvertTo-SecureString (?:-String )?["']([^"'\n]+)|\w:([^\s"':]+)["']? ?\| ?chpasswd""", _given),
     Rule(r"://([A-Za-z0-9_-]{20,})@", _random),
     Rule(r"\w:([^\s:]+)@(?:tcp|unix)\(|jdbc:oracle:\w+:\w+/([^\s@]+)@", _given, trigger=r"@(?:tcp|unix)\(|jdbc:oracle"),
     *(

@@ -91,6 +91,7 @@ def _unnamed(data: bytes, match: Any) -> Spans:
 
 RULES = [
     Rule(rf"\b{_PREFIXES}({_BODY})", _prefixed, trigger=rf"\b{_PREFIXES}[\w+/.$-]{{4}}"),
+    Rule(r"\b[a-z]{2,12}[_-](?:live|test|prod|sk|secret|api|key|pat|token)[_-]([A-Za-z0-9]{24,})\b", _prefixed),
     Rule(rf"\b{_EXACT}"),
     Rule(r"(?:^|[^\w.])([sb]\.[A-Za-z0-9]{24})\b", _bare),  # Vault's older tokens
     Rule(_BEGIN, _private_key),
