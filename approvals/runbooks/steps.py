@@ -12,6 +12,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from approvals.runbooks.parameters import Parameter, as_text
+from incidents.connections.kinds import Kind
 from incidents.connections.models import Connection
 from incidents.formats.values import digest
 from policies.base.fields import TextMapField
@@ -81,6 +82,8 @@ class RunbookStep(Setting):
                     raise ValidationError({name: f"A step of the type {self.type} {verb} this."})
         if self.path and (not self.path.startswith("/") or "?" in self.path or "#" in self.path):
             raise ValidationError({"path": "Expected a path that starts with /. A query has a field of its own."})
+        if self.connection and (self.connection.kind != Kind.HTTP or not self.connection.allows(self.method.upper())):
+            raise ValidationError({"connection": f"{self.connection} does not allow {self.method.upper()} requests."})
         if len(json.dumps(self.body)) > MOST_BODY:
             raise ValidationError({"body": f"A body has at most {MOST_BODY:,} characters."})
         if self.retry_seconds and self.phase not in CHECKS:
