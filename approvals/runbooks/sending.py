@@ -54,7 +54,14 @@ async def _request(approval: Approval, step: dict[str, Any]) -> tuple[bool, str,
     connection = await db.read(Connection.objects.filter(project=approval.project_id, slug=step["connection"]).first)
     if connection is None or reach_of(connection) != step["reaches"]:
         raise Refused(f"The connection {step['connection']} has been changed or deleted.")
-    response = await http.request(connection, step["method"], step["path"], query=step["query"], json=step["body"])
+    response = await http.request(
+        connection,
+        step["method"],
+        step["path"],
+        query=step["query"],
+        json=step["body"],
+        seconds=step["timeout_seconds"],
+    )
     return 200 <= response.status < 300, f"HTTP {response.status}.", response.text
 
 

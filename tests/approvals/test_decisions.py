@@ -49,7 +49,7 @@ def test_an_approval_lapses_after_24_hours_even_before_the_clock_has_seen_it(sho
 
 
 def test_what_has_changed_since_the_suggestion_withdraws_it_and_no_action_runs(shop, estate):
-    run = shop.run()
+    run, _ = shop.run(), shop.client("editor")  # signed in before anything is rolled back
     changes = {
         "has been edited": lambda: shop.apply(runbooks=[{"slug": "restart", "steps": [estate.http("/other")]}]),
         "switched off": lambda: shop.apply(runbooks=[{"slug": "restart", "enabled": False}]),
@@ -93,13 +93,14 @@ def test_a_run_that_never_answers_proposes_nothing(shop, estate, model):
     assert not Suggestion.objects.exists()
 
 
-def test_editors_and_admins_are_told_and_nobody_is_paged(shop, estate):
+def test_editors_and_admins_are_told_and_nobody_is_paged(shop, estate, settings):
+    settings.MAIL_IS_SET_UP = True
     for user in User.objects.all():
         user.email = f"{user}@example.com"
         user.save()
     hook = {"kind": "webhook", "url": estate.url, "secret": "s" * 16}
     stages = [{"channel": "pager"}, {"channel": "chat", "delay_seconds": 600}]
-    channels = [hook | {"slug": "pager", "paging": True}, hook | {"slug": "chat"}]
+    channels = [hook | {"slug": "pager", "paging": True}, hook | {"slug": "chat", "paging": False}]
     shop.apply(channels=channels, policies=[{"slug": "everything", "stages": stages}])
     shop.run()
     chat, mail = Delivery.objects.filter(title__startswith="[Approval needed] Restart on web-1").order_by("route")
