@@ -22,7 +22,7 @@ class Review(Arguments):
     reason: str = Field(min_length=1, max_length=500, description="One sentence")
 
 
-_TOOLS = {
+_TOOLS: dict[str, tuple[str, str, type[Arguments]]] = {
     "triage": (
         "triage_verdict",
         "Sets this incident's severity, or calls it noise. Call it before you answer.",

@@ -15,6 +15,7 @@ from agents.models import Agent
 from agents.serializers import AgentSerializer
 from policies.base.errors import Conflict
 from policies.models import Project
+from policies.privacy.levels import Level
 from runs.admission.admit import why_no_runs
 from runs.backtests.models import Backtest, Replay
 from runs.findings.citations import cited_evidence
@@ -39,6 +40,8 @@ def replayable(agent: Agent) -> QuerySet[Run]:
     """Its answers about incidents that still have their transcripts: the graded first, and then the latest."""
     runs = agent.runs.history().filter(finding__by_model=True, incident__isnull=False, ended_at__isnull=False)
     runs = runs.filter(Exists(Step.objects.filter(run=OuterRef("pk")))).select_related("incident", "finding__grade")
+    if agent.privacy_input != Level.UNPROTECTED:  # a replay sends the transcript as it was recorded
+        runs = runs.exclude(definition__privacy_input=Level.UNPROTECTED.value)
     return runs.order_by(F("finding__grade__at").desc(nulls_last=True), "-pk")
 
 
@@ -87,7 +90,7 @@ def _originals(agent: Agent, runs: Sequence[Run]) -> list[Run]:
         raise ValidationError({"runs": f"A backtest replays at most {MOST_RUNS} runs."})
     found = list(replayable(agent).filter(pk__in=ids) if ids else replayable(agent)[:USUAL_RUNS])
     if missing := ids - {run.pk for run in found}:
-        why = "It must be this agent's answer about an incident, and still have its transcript."
+        why = "It must be this agent's answer about an incident, with a transcript that it may still send."
         raise ValidationError({"runs": f"Run {min(missing)} cannot be replayed. {why}"})
     if not found:
         raise Conflict("The agent has no past answer to replay. Run it on an incident first.")

@@ -109,9 +109,7 @@ def _save(handed: list[tuple[Duty, Firing | None]]) -> None:
 
 
 def _task(duty: Duty, first: bool) -> str:
-    earlier = (
-        [] if first else Duty.objects.filter(incident=duty.incident, status=Duty.Status.DONE).select_related("run")
-    )
+    earlier = [] if first else list(duty.incident.duties.filter(status=Duty.Status.DONE).select_related("run"))
     # Another run's labels would be taken for this one's.
     findings = [
         (one, shorten(_CITATION.sub("", one.run.answer), LONGEST_FINDING) if one.run else "")

@@ -1,7 +1,7 @@
 """A reading crosses a threshold."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from django.utils import timezone
@@ -14,7 +14,7 @@ from policies.models import Project
 from runs.triggers.firing import Firing, fire
 from runs.triggers.models import TriggerState
 
-_HOLDS = {
+_HOLDS: dict[str, Callable[..., bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
     "<": operator.lt,

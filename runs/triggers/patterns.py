@@ -29,7 +29,7 @@ def learn(state: TriggerState) -> None:
     """Reads one more step back through the lines that were stored before the trigger was made."""
     stored = Event.objects.filter(source=state.trigger.source_id, kind=Event.Kind.LOG)
     earlier = stored.filter(time__lt=state.learn_before).order_by("-time").values_list("text", "time", named=True)
-    lines = list(earlier[:LINES_AT_ONCE])
+    lines: list[Any] = list(earlier[:LINES_AT_ONCE])
     more = len(lines) == LINES_AT_ONCE
     if more:  # the step may have ended among lines of one moment
         lines += stored.filter(time=lines[-1].time).values_list("text", "time", named=True)[: 10 * LINES_AT_ONCE]

@@ -53,5 +53,6 @@ def prepare_state(instance: Trigger, raw: bool, **_: Any) -> None:
 
 @receiver(post_save, sender=Project)
 def follow_time_zone(instance: Project, raw: bool, **_: Any) -> None:
-    for trigger in [] if raw else instance.trigger_set.filter(when=Trigger.When.SCHEDULE):
-        state.prepare(trigger)
+    if not raw:
+        for trigger in instance.trigger_set.filter(when=Trigger.When.SCHEDULE):
+            state.prepare(trigger)

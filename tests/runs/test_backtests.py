@@ -7,7 +7,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from runs.backtests.models import Backtest
-from runs.jobs import purge_dry_runs
+from runs.jobs import expire_transcripts, purge_dry_runs
 from runs.models import Run
 from tests.support.model import GROUNDED, call, calls, says
 from tests.support.workers import work
@@ -114,3 +114,27 @@ def test_what_cannot_be_tried_is_refused_with_the_reason(shop, past):
     shop.apply({"ai_enabled": False})
     assert "AI switch" in backtest(shop, 409)["detail"]
     assert not Run.objects.filter(kind="dry").exists()
+
+
+def test_a_transcript_that_was_not_masked_is_not_replayed_by_an_agent_that_now_masks(shop, past):
+    shop.agent(privacy={"input": "unprotected"})
+    bare = shop.run(incident=past.incident)
+    backtest(shop, runs=[bare.pk, past.pk])
+    shop.agent(privacy={"input": "mask"})
+    backtest(shop, 400, runs=[bare.pk])
+
+
+def test_a_call_that_cannot_go_back_in_time_is_counted(shop, model, past):
+    Run.objects.update(purpose="patrol")
+    model.by_turn(calls(call("open_incident", title="Again", summary="It is back.")), says(GROUNDED))
+    made = backtest(shop)
+    work()
+    assert shop.api("get", f"backtests/{made['id']}/").json()["replays"][0]["not_recorded"] == 1
+    assert len(shop.listed("incidents/")) == 1
+
+
+def test_only_a_graded_run_keeps_its_transcript_for_good(shop, past):
+    ungraded = shop.run(incident=past.incident)
+    with time_machine.travel(timezone.now() + timedelta(days=91)):
+        expire_transcripts()
+    assert (past.steps.exists(), ungraded.steps.exists()) == (True, False)
