@@ -10,8 +10,9 @@ from policies.routing.models import Policy
 from policies.severity import Severity
 
 
-def _where_set(column: str) -> models.Index:
-    return models.Index(fields=[column], condition=models.Q(**{f"{column}__isnull": False}), name=f"alert_{column}")
+def where_set(table: str, column: str) -> models.Index:
+    """For a column that is empty in most rows."""
+    return models.Index(fields=[column], condition=models.Q(**{f"{column}__isnull": False}), name=f"{table}_{column}")
 
 
 class Incident(ProjectModel):
@@ -91,7 +92,7 @@ class Alert(ProjectModel):
         indexes = [
             models.Index(fields=["fingerprint"]),
             models.Index(fields=["source", "last_seen"]),
-            *map(_where_set, ("expires_at", "muted_until", "waits_in")),
+            *(where_set("alert", column) for column in ("expires_at", "muted_until", "waits_in")),
         ]
 
     def __str__(self) -> str:

@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from incidents.models import Incident
+from incidents.models import Incident, where_set
 from policies.base.models import ProjectModel
 from policies.channels.message import Kind
 from policies.channels.models import Channel
@@ -14,13 +14,15 @@ class Progress(models.Model):
     incident = models.OneToOneField(Incident, models.CASCADE, related_name="progress")
     round = models.PositiveIntegerField(default=0, help_text="Counts the times that the stages have started.")
     cause = models.CharField(max_length=12, help_text="What started this round.")
-    position = models.PositiveSmallIntegerField(default=0, help_text="Of the next stage, from 0.")
+    position = models.PositiveSmallIntegerField(default=0, help_text="Of the next stage that tells somebody, from 0.")
     due_at = models.DateTimeField(null=True, help_text="When the next stage goes. Empty once the stages have ended.")
     unheld_at = models.DateTimeField(null=True, help_text="During a hold: when the next stage would go without it.")
+    analysis = models.BigIntegerField(null=True, help_text="The id of the latest analysis stage.")
+    analysis_at = models.DateTimeField(null=True, help_text="When its agents start. Empty once they have.")
     note = models.TextField(blank=True, help_text="Joins every message from now on.")
 
     class Meta:
-        indexes = [models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="progress_due")]
+        indexes = [where_set("progress", "due_at"), where_set("progress", "analysis_at")]
 
     def __str__(self) -> str:
         return f"Stage {self.position + 1} of incident #{self.incident_id}"
@@ -64,7 +66,7 @@ class Delivery(ProjectModel):
         ordering = ["-pk"]
         verbose_name_plural = "deliveries"
         indexes = [
-            models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="delivery_due"),
+            where_set("delivery", "due_at"),
             models.Index(fields=["channel", "tried_at"]),
         ]
 

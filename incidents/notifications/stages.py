@@ -27,9 +27,10 @@ log = logging.getLogger(__name__)
 # project, incident, stage. Sent inside a transaction. A receiver returns true if it has started a run.
 analysis_reached = Signal()
 
-AT_ONCE = 100
-ANALYSIS_SECONDS = 0.025  # what one transaction may spend on starting agents
-_MOVING = ("round", "cause", "position", "due_at", "unheld_at", "note")
+PAGES_AT_ONCE = 200
+ANALYSES_AT_ONCE = 25
+ANALYSIS_SECONDS = 0.035  # what one transaction may spend on starting agents
+_MOVING = ("round", "cause", "position", "due_at", "unheld_at", "analysis", "analysis_at", "note")
 
 
 @per_revision
@@ -49,10 +50,10 @@ def follow(project: Project, changes: list[Change]) -> None:
     progress = {one.incident_id: one for one in Progress.objects.filter(incident__in=known)} if known else {}
     for change in changes:
         one = progress.setdefault(change.incident.pk, Progress(incident_id=change.incident.pk))
-        one.due_at = one.unheld_at = None
+        one.due_at = one.unheld_at = one.analysis_at = None
         if change.what not in (What.ACKNOWLEDGED, What.RESOLVED):
-            one.round, one.cause, one.position = one.round + 1, change.what, 0
-            one.due_at = now + timedelta(seconds=stages[change.incident.policy_id][0].delay_seconds)
+            one.round, one.cause = one.round + 1, change.what
+            _aim(one, stages[change.incident.policy_id], 0, now)
             one.note = one.note if change.what == What.ESCALATED else ""
     rows.update([one for one in progress.values() if one.pk], _MOVING)
     rows.insert([one for one in progress.values() if not one.pk])
@@ -76,42 +77,66 @@ def enrich(incident: Incident, note: str) -> None:
 def end_hold(incident: Incident) -> None:
     """Lets a held stage go. Does nothing if none is held."""
     lock("incidents", incident.project_id)
-    Progress.objects.filter(incident=incident).exclude(unheld_at=None).update(due_at=F("unheld_at"), unheld_at=None)
+    held = Progress.objects.filter(incident=incident, analysis_at=None, unheld_at__isnull=False)
+    held.update(due_at=F("unheld_at"), unheld_at=None)
 
 
-def projects_due() -> list[int]:
-    return sorted(set(Progress.objects.filter(due_at__lte=timezone.now()).values_list("incident__project", flat=True)))
+def projects_due(column: str) -> list[int]:
+    due = Progress.objects.filter(**{f"{column}__lte": timezone.now()})
+    return sorted(set(due.values_list("incident__project", flat=True)))
 
 
 def advance(project_id: int) -> None:
-    """Takes some of the stages that are due: held ones first, and then the worst."""
-    lock("incidents", project_id)
-    project = Project.objects.get(pk=project_id)
-    due = Progress.objects.filter(due_at__lte=timezone.now(), incident__project=project_id).select_related("incident")
-    batch = list(due.order_by(F("unheld_at").asc(nulls_last=True), "incident__severity", "due_at")[:AT_ONCE])
-    reached, enough = [], time.monotonic() + ANALYSIS_SECONDS
+    """Puts the worst pages that are due in the outbox."""
+    project, batch = _due(project_id, "due_at", PAGES_AT_ONCE)
+    now, reached = timezone.now(), []
     for one in batch:
         stages = stages_of(project).get(one.incident.policy_id, [])
-        if one.position >= len(stages) or one.incident.status != Incident.Status.OPEN:
-            one.due_at = one.unheld_at = None  # the policy has been edited
-        elif not (stage := stages[one.position]).analysis:
-            reached.append((one, stage))
-            _move_on(one, stages, hold=0)
-        elif time.monotonic() < enough:
-            _move_on(one, stages, hold=stage.wait_seconds if _start_analysis(project, one.incident, stage) else 0)
+        while one.due_at and one.due_at <= now:
+            # It may have been edited away, or the incident acknowledged while its policy had no stages.
+            if one.position < len(stages) and one.incident.status == Incident.Status.OPEN:
+                reached.append((one, one.position, stages[one.position]))
+                # From when it was due, so that a busy clock adds nothing to a delay.
+                _aim(one, stages, one.position + 1, one.due_at)
+            else:
+                one.due_at = one.unheld_at = None
     rows.update(batch, _MOVING)
-    if reached:
-        _page(project, reached)
+    _page(project, reached)
 
 
-def _move_on(one: Progress, stages: list[Stage], hold: int) -> None:
-    """Counts from when the stage was due, so that a busy clock adds nothing to a wait."""
-    reached_at: datetime = one.due_at  # type: ignore[assignment]
-    one.position, one.due_at, one.unheld_at = one.position + 1, None, None
-    if one.position < len(stages):
-        delay = stages[one.position].delay_seconds
-        one.due_at = reached_at + timedelta(seconds=max(delay, hold))
-        one.unheld_at = reached_at + timedelta(seconds=delay) if hold > delay else None
+def start_analyses(project_id: int) -> None:
+    """A held page has its time already, so it waits for none of this."""
+    project, batch = _due(project_id, "analysis_at", ANALYSES_AT_ONCE)
+    enough = time.monotonic() + ANALYSIS_SECONDS
+    for one in batch:
+        stages = stages_of(project).get(one.incident.policy_id, [])
+        stage = next((stage for stage in stages if stage.pk == one.analysis and stage.analysis), None)
+        one.analysis_at = None
+        rows.update([one], ["analysis_at"])  # first, as a receiver may end the hold itself
+        if not stage or not _start_analysis(project, one.incident, stage):
+            end_hold(one.incident)
+        if time.monotonic() > enough:
+            break
+
+
+def _due(project_id: int, column: str, most: int) -> tuple[Project, list[Progress]]:
+    lock("incidents", project_id)
+    due = Progress.objects.filter(incident__project=project_id, **{f"{column}__lte": timezone.now()})
+    worst = due.select_related("incident").order_by("incident__severity", column)[:most]
+    return Project.objects.get(pk=project_id), list(worst)
+
+
+def _aim(one: Progress, stages: list[Stage], position: int, since: datetime) -> None:
+    """Sets the time of the next stage that tells somebody, and of an analysis stage on the way to it."""
+    hold = 0
+    if position < len(stages) and (stage := stages[position]).analysis:
+        one.analysis, one.analysis_at = stage.pk, since + timedelta(seconds=stage.delay_seconds)
+        position, since, hold = position + 1, one.analysis_at, stage.wait_seconds
+    one.position, one.due_at, one.unheld_at = position, None, None
+    if position < len(stages):
+        delay = stages[position].delay_seconds
+        one.due_at = since + timedelta(seconds=max(delay, hold))
+        one.unheld_at = since + timedelta(seconds=delay) if hold > delay else None
 
 
 def _start_analysis(project: Project, incident: Incident, stage: Stage) -> bool:
@@ -125,21 +150,21 @@ def _start_analysis(project: Project, incident: Incident, stage: Stage) -> bool:
     return any(started for _, started in answers)
 
 
-def _page(project: Project, reached: list[tuple[Progress, Stage]]) -> None:
-    alerts = wording.firing_alerts([one.incident_id for one, _ in reached])
-    told = {stage: outbox.recipients(stage.channel, stage.roster) for stage in {stage for _, stage in reached}}
+def _page(project: Project, reached: list[tuple[Progress, int, Stage]]) -> None:
+    alerts = wording.firing_alerts([one.incident_id for one, *_ in reached])
+    told = {stage: outbox.recipients(stage.channel, stage.roster) for stage in {stage for *_, stage in reached}}
     outbox.put(
         outbox.draft(
             project.pk,
             to,
             Kind.PAGE,
-            f"{one.incident_id}:{one.round}:{one.position}",
+            f"{one.incident_id}:{one.round}:{position}",
             one.incident,
             title=wording.page_title(one.incident, one.cause),
             text="\n\n".join(filter(None, [wording.marked(one.note), alerts.get(one.incident_id)])),
             link=wording.link(project.slug, one.incident),
         )
-        for one, stage in reached
+        for one, position, stage in reached
         for to in told[stage]
     )
 

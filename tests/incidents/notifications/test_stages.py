@@ -1,4 +1,8 @@
+from datetime import timedelta
+
 import pytest
+import time_machine
+from django.utils import timezone
 
 from incidents.notifications import stages
 from tests.support.installation import triggered_agent
@@ -73,6 +77,14 @@ def test_a_held_page_goes_unchanged_when_its_wait_ends_and_a_late_note_follows_o
     page, note = receiver.got()
     assert (note["kind"], note["paging"], note["thread"]) == ("note", False, page["thread"])
     assert "may be wrong" in note["text"]
+
+
+def test_a_backlog_of_agents_to_start_delays_no_page(shop, staged):
+    staged(ANALYSIS, HOOK, HOOK)
+    shop.alert()
+    with time_machine.travel(timezone.now() + timedelta(seconds=10)):
+        stages.advance(shop.project.pk)
+    assert len(shop.listed("deliveries/")) == 2
 
 
 @pytest.mark.parametrize("action", ["acknowledge", "resolve"])
