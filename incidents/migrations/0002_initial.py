@@ -130,6 +130,11 @@ class Migration(migrations.Migration):
             field=models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='progress', to='incidents.incident'),
         ),
         migrations.AddField(
+            model_name='progress',
+            name='project',
+            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
+        ),
+        migrations.AddField(
             model_name='receipt',
             name='project',
             field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='policies.project'),
@@ -229,7 +234,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='delivery',
-            index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='delivery_due'),
+            index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='delivery_due_at'),
+        ),
+        migrations.AddIndex(
+            model_name='delivery',
+            index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['project', 'route', 'due_at'], name='delivery_route_due'),
         ),
         migrations.AddIndex(
             model_name='delivery',
@@ -241,7 +250,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='progress',
-            index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='progress_due'),
+            index=models.Index(condition=models.Q(('due_at__isnull', False)), fields=['due_at'], name='progress_due_at'),
+        ),
+        migrations.AddIndex(
+            model_name='progress',
+            index=models.Index(condition=models.Q(('analysis_at__isnull', False)), fields=['analysis_at'], name='progress_analysis_at'),
         ),
         migrations.AddConstraint(
             model_name='regulationtext',

@@ -61,8 +61,8 @@ def _mute_form(request: PageRequest, incident: Incident | None) -> HttpResponse:
     if form.is_valid():
         services.start(form.instance, request.user, incident)
         return redirect(incident) if incident else redirect("mutes", request.project.slug)
-    intro = "Until then, matching alerts are listed, and open, reopen and escalate nothing."
+    intro = "Muted alerts are still listed, but do not open, reopen or escalate an incident."
     if incident and incident.status == Incident.Status.OPEN:
-        intro += f" Incident #{incident.pk} is acknowledged, which ends its stages."
+        intro += f" This also acknowledges incident #{incident.pk}, which ends its stages."
     context = {"title": "Mute alerts", "intro": intro, "form": form, "verb": "Mute"}
     return render(request, "components/form_page.html", context)

@@ -33,12 +33,15 @@ def within_rate(channel: Channel, pending: Any, now: datetime) -> Any:
 def make_if_due(project: Project, channel: Channel, due: Any) -> None:
     if not due.filter(status=Delivery.Status.GATHERED).exists():
         return
-    waiting = Delivery.objects.filter(channel=channel, status=Delivery.Status.GATHERED, due_at__isnull=False)
+    (to,) = outbox.recipients(channel)
+    waiting = Delivery.objects.filter(
+        project=project, route=to.route, status=Delivery.Status.GATHERED, due_at__isnull=False
+    )
     gathered = list(waiting.order_by("severity", "pk").values("pk", "title", "link", "severity")[:MOST_GATHERED])
     count = len(gathered)
     digest = outbox.draft(
         project.pk,
-        outbox.recipients(channel)[0],
+        to,
         Kind.DIGEST,
         str(gathered[0]["pk"]),
         None,

@@ -14,13 +14,10 @@ log = logging.getLogger(__name__)
 
 @every(0.2)
 async def advance_stages() -> bool:
-    """Pages go before agents are started, and wait for one short transaction at most."""
-    for column, step in (("due_at", stages.advance), ("analysis_at", stages.start_analyses)):
-        if due := await db.read(stages.projects_due, column):
-            for project_id in due:
-                await db.write(step, project_id)
-            return True
-    return False
+    due = await db.read(stages.projects_due)
+    for project_id in due:
+        await db.write(stages.advance, project_id)
+    return bool(due)
 
 
 @every(0.2)
@@ -40,7 +37,7 @@ async def ping_dead_mans_switch() -> None:
     """From the worker that sends pages, and only if it can write, so that silence means that no page would go."""
     if not settings.DEAD_MANS_SWITCH_URL:
         return
-    await db.write(stages.projects_due, "due_at")
+    await db.write(stages.projects_due)
     try:
         reply = await outbound.fetch("GET", settings.DEAD_MANS_SWITCH_URL, seconds=10, limit=1024)
         if reply.status >= 400:

@@ -11,6 +11,7 @@ from policies.severity import Severity
 class Progress(models.Model):
     """How far an incident has come through its policy's stages."""
 
+    project = models.ForeignKey("policies.Project", models.CASCADE, db_index=False)
     incident = models.OneToOneField(Incident, models.CASCADE, related_name="progress")
     round = models.PositiveIntegerField(default=0, help_text="Counts the times that the stages have started.")
     cause = models.CharField(max_length=12, help_text="What started this round.")
@@ -67,6 +68,11 @@ class Delivery(ProjectModel):
         verbose_name_plural = "deliveries"
         indexes = [
             where_set("delivery", "due_at"),
+            models.Index(
+                fields=["project", "route", "due_at"],
+                condition=models.Q(due_at__isnull=False),
+                name="delivery_route_due",
+            ),
             models.Index(fields=["channel", "tried_at"]),
         ]
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 # project, incident, stage. Sent inside a transaction. A receiver returns true if it has started a run.
 analysis_reached = Signal()
 
-PAGES_AT_ONCE = 200
+PAGES_AT_ONCE = 150
 ANALYSES_AT_ONCE = 25
 ANALYSIS_SECONDS = 0.035  # what one transaction may spend on starting agents
 _MOVING = ("round", "cause", "position", "due_at", "unheld_at", "analysis", "analysis_at", "note")
@@ -49,7 +49,7 @@ def follow(project: Project, changes: list[Change]) -> None:
     known = {change.incident.pk for change in changes if change.what != What.CREATED}
     progress = {one.incident_id: one for one in Progress.objects.filter(incident__in=known)} if known else {}
     for change in changes:
-        one = progress.setdefault(change.incident.pk, Progress(incident_id=change.incident.pk))
+        one = progress.setdefault(change.incident.pk, Progress(project_id=project.pk, incident_id=change.incident.pk))
         one.due_at = one.unheld_at = one.analysis_at = None
         if change.what not in (What.ACKNOWLEDGED, What.RESOLVED):
             one.round, one.cause = one.round + 1, change.what
@@ -81,14 +81,23 @@ def end_hold(incident: Incident) -> None:
     held.update(due_at=F("unheld_at"), unheld_at=None)
 
 
-def projects_due(column: str) -> list[int]:
-    due = Progress.objects.filter(**{f"{column}__lte": timezone.now()})
-    return sorted(set(due.values_list("incident__project", flat=True)))
+def projects_due() -> list[int]:
+    now = timezone.now()
+    due = Progress.objects.filter(Q(due_at__lte=now) | Q(analysis_at__lte=now))
+    return sorted(set(due.values_list("project", flat=True)))
 
 
 def advance(project_id: int) -> None:
-    """Puts the worst pages that are due in the outbox."""
-    project, batch = _due(project_id, "due_at", PAGES_AT_ONCE)
+    """One short transaction's worth. Pages come before the start of any agent."""
+    lock("incidents", project_id)
+    project = Project.objects.get(pk=project_id)
+    if batch := _due(project, "due_at", PAGES_AT_ONCE):
+        _take_stages(project, batch)
+    else:
+        _start_analyses(project, _due(project, "analysis_at", ANALYSES_AT_ONCE))
+
+
+def _take_stages(project: Project, batch: list[Progress]) -> None:
     now, reached = timezone.now(), []
     for one in batch:
         stages = stages_of(project).get(one.incident.policy_id, [])
@@ -104,9 +113,7 @@ def advance(project_id: int) -> None:
     _page(project, reached)
 
 
-def start_analyses(project_id: int) -> None:
-    """A held page has its time already, so it waits for none of this."""
-    project, batch = _due(project_id, "analysis_at", ANALYSES_AT_ONCE)
+def _start_analyses(project: Project, batch: list[Progress]) -> None:
     enough = time.monotonic() + ANALYSIS_SECONDS
     for one in batch:
         stages = stages_of(project).get(one.incident.policy_id, [])
@@ -119,11 +126,9 @@ def start_analyses(project_id: int) -> None:
             break
 
 
-def _due(project_id: int, column: str, most: int) -> tuple[Project, list[Progress]]:
-    lock("incidents", project_id)
-    due = Progress.objects.filter(incident__project=project_id, **{f"{column}__lte": timezone.now()})
-    worst = due.select_related("incident").order_by("incident__severity", column)[:most]
-    return Project.objects.get(pk=project_id), list(worst)
+def _due(project: Project, column: str, most: int) -> list[Progress]:
+    due = Progress.objects.filter(project=project, **{f"{column}__lte": timezone.now()})
+    return list(due.select_related("incident").order_by("incident__severity", column)[:most])
 
 
 def _aim(one: Progress, stages: list[Stage], position: int, since: datetime) -> None:
@@ -153,7 +158,7 @@ def _start_analysis(project: Project, incident: Incident, stage: Stage) -> bool:
 def _page(project: Project, reached: list[tuple[Progress, int, Stage]]) -> None:
     alerts = wording.firing_alerts([one.incident_id for one, *_ in reached])
     told = {stage: outbox.recipients(stage.channel, stage.roster) for stage in {stage for *_, stage in reached}}
-    outbox.put(
+    pages = [
         outbox.draft(
             project.pk,
             to,
@@ -166,7 +171,8 @@ def _page(project: Project, reached: list[tuple[Progress, int, Stage]]) -> None:
         )
         for one, position, stage in reached
         for to in told[stage]
-    )
+    ]
+    rows.insert(pages)
 
 
 def _withdraw(incident_ids: set[int]) -> None:

@@ -14,7 +14,7 @@ from policies.base.text import shorten
 from policies.channels import mail, markup, webhook
 from policies.channels.message import Kind, Message, Undelivered
 from policies.channels.models import Channel, apprise_services
-from policies.privacy.masker import Masker
+from policies.privacy.logs import scrub
 
 log = logging.getLogger(__name__)
 
@@ -85,7 +85,7 @@ def _message(delivery: Delivery) -> Message:
 
 
 def _cleaned(text: str, limit: int) -> str:
-    return shorten(str(Masker("unprotected", "unprotected").inbound(text)), limit)
+    return shorten(scrub(text), limit)
 
 
 async def _on(threads: Executor, function: Callable[..., Any], *args: Any) -> Any:
