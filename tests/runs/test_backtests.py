@@ -63,7 +63,7 @@ def test_a_backtest_sees_nothing_from_after_the_original_run_and_changes_nothing
     made = backtest(shop, model="larger")
     work()
     assert "HINDSIGHT" not in model.everything_sent
-    assert "pool empty" in model.results()[0]
+    assert ["pool empty" in result for result in model.results()] == [True, True]
     assert (model.requests[0]["model"], "Dig deeper." in json.dumps(model.requests[0])) == ("larger", True)
     assert everything_but(*unchanging) == before
     assert [run["id"] for run in shop.listed("runs/")] == [past.pk]
