@@ -113,7 +113,13 @@ class Reader:
                 values[field] = self._value(field, cell, text_of(cell))
             except Unclear as why:
                 raise ValidationError(f"{heading}: “{shorten(text_of(cell), 60)}” {why}") from None
+        if not values.get("ref") and self._is_remark(values["title"], cells):
+            raise ValidationError("It looks like a total, a heading or a remark. Remove it, or give it a reference.")
         return values
+
+    def _is_remark(self, title: str, cells: list[Any]) -> bool:
+        alone = "ref" in self.table.columns and sum(bool(text_of(cell)) for cell in cells) == 1
+        return bool(title) and (alone or plain(title) in ("total", "totals", "subtotal", "grandtotal", "sum"))
 
     def _value(self, field: str, cell: Any, text: str) -> Any:
         if field in DATES + NUMBERS and text.casefold() in NOTHING:

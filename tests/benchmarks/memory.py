@@ -35,9 +35,9 @@ from policies.models import Project
 
 project, results = Project.objects.get(slug="shop"), []
 for text in json.loads(Path("searches.json").read_text()):
-    started = time.perf_counter()
+    started, cpu = time.perf_counter(), time.process_time()
     found = search(project, text, 5, trusted_at=timezone.now())
-    results.append([time.perf_counter() - started, [memory.cause for memory in found]])
+    results.append([time.perf_counter() - started, time.process_time() - cpu, [memory.cause for memory in found]])
 print(json.dumps(results))
 """
 
@@ -70,9 +70,8 @@ def measure():
         (firstwatch.folder / "searches.json").write_text(json.dumps(searches))
         firstwatch.run("shell", "-v0", "-c", FILL)
         results = json.loads(firstwatch.run("shell", "-v0", "-c", TIME).stdout)
-    seconds = [taken for taken, _ in results]
-    places = [
-        found.index(one["cause"]) for one, (_, found) in zip(wanted, results, strict=True) if one["cause"] in found
-    ]
+    seconds, cpu, offered = zip(*results, strict=True)
+    places = [found.index(one["cause"]) for one, found in zip(wanted, offered, strict=True) if one["cause"] in found]
     yield f"search among {COUNT:,}: median {median(seconds) * 1000:.0f} ms, p95 {p95(seconds) * 1000:.0f} ms"
+    yield f"CPU of the searching process, p95: {p95(cpu) * 1000:.0f} ms"
     yield f"of {SEARCHES} searches, the right one is first in {places.count(0)}, and one of the five in {len(places)}"

@@ -90,6 +90,8 @@ def test_a_file_with_a_bad_row_imports_nothing_and_names_the_row(shop):
         ("R-3,Theft,,,,31/02/2031", "Row 5: Review due: “31/02/2031” is not a date."),
         ("R-3,Theft,,lots,,", "Row 5: Loss: “lots” is not a number."),
         ("R-3,,1,,,", "Row 5: Title: This field cannot be blank."),
+        (",Total,,2134.5,,", "Row 5: It looks like a total"),
+        (",Exported on Monday,,,,", "Row 5: It looks like a total, a heading or a remark."),
         ("r-1,Again,,,,", "Row 5: It is the same record as row 2."),
         ("R-3,Theft,2,5,900,Open,2031-03-14", "Row 5: It has more cells than there are headings."),
         ('R-3,"Theft,,,,\nR-4,Flood,,,,', "Row 5: a quotation mark is not closed"),
