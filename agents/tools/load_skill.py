@@ -13,7 +13,18 @@ def offer(scope: Scope) -> list[Tool]:
         return []
     listed = "".join(f"\n- {skill.slug}: {skill.description}" for skill in scope.definition.skills)
     description = f"The team's instructions for one kind of work. Load a skill when it is relevant, and use it:{listed}"
-    return [Tool("load_skill", description, LoadSkill, lambda _: "lookup:skills", load_skill, bounded=True, fresh=True)]
+    return [
+        Tool(
+            "load_skill",
+            description,
+            LoadSkill,
+            lambda _: "lookup:skills",
+            load_skill,
+            bounded=True,
+            fresh=True,
+            grounds=False,
+        )
+    ]
 
 
 async def load_skill(scope: Scope, asked: LoadSkill) -> str:

@@ -33,7 +33,7 @@ def offer(scope: Scope) -> list[Tool]:
         tools.append(tool("search_memory", said, SearchMemory, function=search_memory))
     if scope.definition.memory_keep:
         said = "Keeps your conclusion for later investigations. Call it once, before you answer."
-        tools.append(tool("keep_memory", said, KeepMemory, function=keep_memory, placeholders="output"))
+        tools.append(tool("keep_memory", said, KeepMemory, function=keep_memory, placeholders="output", grounds=False))
     return tools
 
 

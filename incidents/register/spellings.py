@@ -3,7 +3,7 @@
 import calendar
 import contextlib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 
 import re2
@@ -34,7 +34,7 @@ class Unclear(ValueError):
     """What is wrong with a value, as the end of a sentence that starts with it."""
 
 
-def settled(readings: Iterable[dict[str, object]]) -> str:
+def settled(readings: Iterable[Mapping[str, object]]) -> str:
     """The one convention that a file's unmistakable values follow, if there is one."""
     proven = {next(iter(one)) for one in readings if len(one) == 1} - {""}
     return proven.pop() if len(proven) == 1 else ""

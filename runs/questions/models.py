@@ -26,7 +26,7 @@ class Question(Run):
 
     read_role = Role.CONTRIBUTOR
 
-    objects = Questions()  # type: ignore[assignment,misc]
+    objects = Questions()  # type: ignore[misc]
 
     class Meta:
         proxy = True

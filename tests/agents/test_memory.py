@@ -110,3 +110,8 @@ def test_rare_words_decide_and_nothing_later_or_of_another_project_is_found(shop
     found = search(project, "errors as kafka lags", 5, trusted_at=now)
     assert found[0] == right and later not in found and len(found) == 5
     assert search(project, "the of", 5) == search(project, "\0", 5) == []
+
+
+def test_keeping_a_conclusion_is_no_evidence_for_it(shop, model, keeper):
+    model.script(calls(call("keep_memory", **CONCLUSION)), says("It was the pool."))
+    assert shop.run("keeper").status == "degraded"
