@@ -18,6 +18,7 @@ class RunbookStepSerializer(SettingSerializer):
             *["phase", "type", "connection", "method", "path", "query", "body", "command", "instructions"],
             *["expect", "timeout_seconds", "retry_seconds"],
         ]
+        extra_kwargs = {"body": {"error_messages": {"invalid": "Give the JSON as text, in quotes."}}}
 
 
 class RunbookSerializer(SettingSerializer):

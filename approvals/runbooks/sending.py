@@ -12,10 +12,9 @@ from approvals.targets.models import Target, ssh
 from incidents.connections import http
 from incidents.connections.models import Connection
 from policies.base import db
-from policies.base.text import shorten
+from policies.base.text import shorten, storable
 from policies.outbound import OutboundError, Refused, Unreachable
-from policies.privacy.levels import Level
-from policies.privacy.masker import Masker
+from policies.privacy.logs import scrub
 
 State = Attempt.State
 PAUSE_SECONDS = 2
@@ -33,7 +32,7 @@ async def send(approval: Approval, step: dict[str, Any]) -> Sent:
     last_try = time.monotonic() + step["retry_seconds"]
     while (sent := await _once(approval, step)).state != State.SUCCEEDED and time.monotonic() < last_try:
         await asyncio.sleep(min(PAUSE_SECONDS, last_try - time.monotonic()))
-    without_secrets = Masker(Level.UNPROTECTED, Level.UNPROTECTED).inbound(sent.output[:MOST_SCANNED])
+    without_secrets = scrub(storable(sent.output[:MOST_SCANNED]))
     return sent._replace(output=shorten(without_secrets.strip(), MOST_KEPT))
 
 

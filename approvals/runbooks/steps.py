@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote
 
+import orjson
 import re2
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -35,6 +36,13 @@ class Phase(models.TextChoices):
 CHECKS = (Phase.PRE_CHECK, Phase.POST_CHECK)
 
 
+def validate_json(text: str) -> None:
+    try:
+        orjson.dumps(orjson.loads(text))  # which also refuses deep nesting
+    except (ValueError, TypeError) as error:
+        raise ValidationError(f"Expected JSON, with each parameter inside quotes ({error}).") from None
+
+
 class RunbookStep(Setting):
     class Type(models.TextChoices):
         HTTP = "http", "HTTP request"
@@ -54,7 +62,10 @@ class RunbookStep(Setting):
     )
     path = models.CharField(max_length=1000, blank=True, help_text="Such as /services/{{service}}/restart.")
     query = TextMapField()
-    body: Any = models.JSONField(null=True, blank=True, help_text="Sent as JSON.")
+    # Text, as a project file does not tell 3 from "3".
+    body = models.TextField(
+        blank=True, max_length=MOST_BODY, validators=[validate_json], help_text='JSON, such as {"size": "{{size}}"}.'
+    )
     command = models.TextField(blank=True, max_length=4000, help_text="Such as systemctl restart {{service}}.")
     instructions = models.TextField(blank=True, max_length=4000, help_text="What a person is to do.")
 
@@ -84,14 +95,16 @@ class RunbookStep(Setting):
             raise ValidationError({"path": "Expected a path that starts with /. A query has a field of its own."})
         if self.connection and (self.connection.kind != Kind.HTTP or not self.connection.allows(self.method.upper())):
             raise ValidationError({"connection": f"{self.connection} does not allow {self.method.upper()} requests."})
-        if len(json.dumps(self.body)) > MOST_BODY:
-            raise ValidationError({"body": f"A body has at most {MOST_BODY:,} characters."})
         if self.retry_seconds and self.phase not in CHECKS:
             raise ValidationError({"retry_seconds": "Only a check is tried again."})
 
     @property
     def summary(self) -> str:
         return self.command or self.instructions or f"{self.method.upper()} {self.path}"
+
+    @property
+    def parsed_body(self) -> Any:
+        return json.loads(self.body or "null")
 
     def filled(self, values: dict[str, Any]) -> dict[str, Any]:
         """Exactly what is sent."""
@@ -107,7 +120,7 @@ class RunbookStep(Setting):
             "method": self.method.upper(),
             "path": path,
             "query": {name: _fill(value, values) for name, value in self.query.items()},
-            "body": _fill_json(self.body, values),
+            "body": _fill_json(self.parsed_body, values),
         }
 
 
@@ -124,7 +137,7 @@ def check_together(parameters: list[Parameter], steps: list[RunbookStep]) -> Non
         raise ValidationError("Two parameters have the same name.")
     types["target"] = Parameter.Type.NAME
     for step in steps:
-        for name in _SLOT.findall(json.dumps([step.summary, step.query, step.body, step.expect])):
+        for name in _SLOT.findall(json.dumps([step.summary, step.query, step.parsed_body, step.expect])):
             if name not in types:
                 raise ValidationError(f"A step uses {{{{{name}}}}}, which is no parameter. {nearest(name, types)}")
         for name in _SLOT.findall(f"{step.command} {step.path}"):

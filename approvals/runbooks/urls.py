@@ -6,6 +6,6 @@ from policies.base.pages import MenuItem
 pages = [
     path("runbooks/", views.runbooks, name="runbooks"),
     path("runbooks/<slug:slug>/", views.runbook, name="runbook"),
-    path("targets/<slug:slug>/", views.target, name="target"),
+    path("runbooks/targets/<slug:slug>/", views.target, name="target"),
 ]
 menu = [MenuItem(55, "Runbooks", "runbooks")]

@@ -51,17 +51,17 @@ async def _take(act: Act) -> bool:
     if not session.definition.permits(f"action:{kind.name}"):
         raise LeftOut(f"the service account {session.definition.account} does not allow it.")
     words = await db.read(kind.words, act) if kind.reads else kind.words(act)
-    shown = ""
+    masked, shown = session.masker.inbound(words), ""  # the words may hold the incident's title
     if act.action.instruction:
         written = await _write(act)
         act, shown = replace(act, text=session.masker.reveal(written)), f"\n\n{written}"
     # A paused run is queued again only by an approval, so an action that has asked has been allowed.
     if act.action.ask_approval and not _steps(act, Step.Kind.ACTION):
-        _add(act, f"Ask for approval: {words}", asks=True, effect=partial(_ask, act, words))
+        _add(act, f"Ask for approval: {masked}", asks=True, effect=partial(_ask, act, words))
         if not session.run.is_dry:
             await session.save(lambda: endings.pause(session.run, WAITING.format(words)))
             return False
-    _add(act, words + shown, effect=partial(kind.effect, act))
+    _add(act, masked + shown, effect=partial(kind.effect, act))
     return True
 
 

@@ -10,6 +10,7 @@ from django.db.models import Model
 from agents.actions.models import Action
 from policies.base.discovery import plugins
 from policies.base.text import shorten
+from policies.privacy.logs import scrub
 from runs.loop.session import Session
 
 
@@ -29,7 +30,7 @@ class Act:
     @property
     def title(self) -> str:
         about = self.session.incident.title if self.session.incident else self.session.definition.name
-        return shorten(self.action.title or about, 255)
+        return shorten(self.action.title or scrub(about), 255)
 
     @property
     def cautious_text(self) -> str:

@@ -111,7 +111,13 @@ def test_editors_and_admins_are_told_and_nobody_is_paged(shop, estate, settings)
 def test_the_queries_of_a_page_do_not_grow_with_its_approvals(shop, estate):
     def queries():
         with CaptureQueriesContext(connection) as made:
-            for path in ("", "approvals/", "approvals/?show=all", f"incidents/{run.incident_id}/", "targets/web-1/"):
+            for path in (
+                "",
+                "approvals/",
+                "approvals/?show=all",
+                f"incidents/{run.incident_id}/",
+                "runbooks/targets/web-1/",
+            ):
                 shop.page(path)
             shop.listed("approvals/")
         return len(made)

@@ -84,7 +84,7 @@ def test_the_mode_is_read_when_the_change_is_submitted(shop, estate, model):
 def test_a_live_target_suggests_an_override_after_five_good_executions_in_a_row(shop, estate, model):
     def suggested():
         listed = shop.api("get", "targets/web-1/suggested-overrides/").json()["runbooks"]
-        assert ("Add the override" in shop.page("targets/web-1/")) == bool(listed)
+        assert ("Add the override" in shop.page("runbooks/targets/web-1/")) == bool(listed)
         return listed
 
     estate.install(shop, mode="live", steps=[estate.http("/restart")])

@@ -63,13 +63,14 @@ def test_it_cannot_put_shell_or_url_syntax_into_a_parameter(shop, estate, model)
 
 def test_free_text_arrives_as_a_value_and_nothing_else(shop, estate, model):
     text = 'x", "admin": true, "y": "{{size}}&admin=1#$(touch planted)'
-    step = estate.http("/note", query={"why": "{{why}}"}, body={"why": "Because {{why}}", "size": "{{size}}"})
+    body = '{"why": "Because {{why}}", "size": "{{size}}", "force": false}'
+    step = estate.http("/note", query={"why": "{{why}}"}, body=body)
     parameters = [{"name": "why", "type": "text"}, {"name": "size", "type": "integer", "default": "3"}]
     estate.install(shop, parameters=parameters, steps=[step])
     model.by_turn(*suggests(parameters={"why": text}))
     execute(shop)
     assert dict(URL(estate.requests[0].split()[1], encoded=True).query) == {"why": text}
-    assert estate.bodies == [{"why": f"Because {text}", "size": 3}]
+    assert estate.bodies == [{"why": f"Because {text}", "size": 3, "force": False}]
 
 
 def test_it_cannot_approve_its_own_proposal_or_make_a_second(shop, estate, model):

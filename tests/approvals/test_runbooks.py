@@ -41,6 +41,8 @@ def test_a_wrong_runbook_or_target_is_refused_with_its_cause(shop, estate):
         ("runbooks/restart/", ssh("true", retry_seconds=5), "Only a check"),
         ("runbooks/restart/", {"steps": [estate.http("http://elsewhere.test/")]}, "starts with /"),
         ("runbooks/restart/", {"steps": [estate.http("/x", "delete")]}, "does not allow DELETE"),
+        ("runbooks/restart/", {"steps": [estate.http("/x", body='{"a": {{service}}}')]}, "inside quotes"),
+        ("runbooks/restart/", {"steps": [estate.http("/x", body={"a": 1})]}, "JSON as text"),
         ("targets/web-1/", {"host_key": ""}, "needs this"),
         ("targets/web-1/", {"host_key": "SHA256:abc"}, "Expected a public key"),
         ("targets/web-1/", {"private_key": "nonsense"}, "Expected a private key"),

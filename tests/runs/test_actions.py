@@ -101,3 +101,13 @@ def test_a_run_with_no_incident_saves_its_note_as_one_report(shop, model):
         assert [report["text"] for report in shop.listed("reports/")] == [GROUNDED] * count
     assert "out of connections" in shop.page("reports/")
     assert 'class="cite" href' in shop.page(f"reports/{shop.listed('reports/')[0]['id']}/")
+
+
+def test_a_credential_in_a_title_reaches_no_task_approval_or_step(shop, model):
+    key = "AKIA" + "QZ3R7T2W" * 2
+    shop.agent(actions=ASKS)
+    run = shop.run(incident=shop.alert(f"Bad key {key}"))
+    decide(shop)
+    work()
+    assert shop.listed("tasks/")[0]["title"] == "Follow up: Bad key <SECRET>"
+    assert key not in str([shop.listed("approvals/"), shop.listed(f"runs/{run.pk}/steps/")])
