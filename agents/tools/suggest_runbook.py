@@ -70,7 +70,7 @@ async def suggest(chosen: list[plans.Plan], scope: Scope, asked: SuggestRunbook)
 
 def _plan(scope: Scope, asked: SuggestRunbook) -> plans.Plan:
     given = {linked.slug: linked.id for linked in scope.definition.runbooks}
-    runbook = Runbook.objects.filter(project=scope.project, pk=given.get(asked.runbook)).first()
+    runbook = Runbook.objects.filter(project=scope.project, pk=given.get(asked.runbook, 0)).first()
     if runbook is None:
         raise ToolError(f"There is no such runbook. Use one of: {', '.join(given)}.")
     try:

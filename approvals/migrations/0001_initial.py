@@ -1,4 +1,5 @@
 import approvals.models
+import approvals.runbooks.steps
 import django.core.validators
 import django.utils.timezone
 import policies.base.fields
@@ -116,7 +117,7 @@ class Migration(migrations.Migration):
                 ('method', models.CharField(choices=[('get', 'get'), ('post', 'post'), ('put', 'put'), ('patch', 'patch'), ('delete', 'delete')], default='get', max_length=8)),
                 ('path', models.CharField(blank=True, help_text='Such as /services/{{service}}/restart.', max_length=1000)),
                 ('query', policies.base.fields.TextMapField(blank=True, default=dict)),
-                ('body', models.JSONField(blank=True, help_text='Sent as JSON.', null=True)),
+                ('body', models.TextField(blank=True, help_text='JSON, such as {"size": "{{size}}"}.', max_length=20000, validators=[approvals.runbooks.steps.validate_json])),
                 ('command', models.TextField(blank=True, help_text='Such as systemctl restart {{service}}.', max_length=4000)),
                 ('instructions', models.TextField(blank=True, help_text='What a person is to do.', max_length=4000)),
                 ('expect', models.CharField(blank=True, help_text='It fails unless its answer holds these words.', max_length=255)),

@@ -45,7 +45,7 @@ async def put_forward(session: Session, suggested: Step) -> bool:
 def _submit(session: Session) -> Approval:
     suggestion = Suggestion.objects.get(run_id=session.run.pk)
     # The modes are those of now, not of the run's start. An agent that has lost the runbook meanwhile has to ask.
-    agents = Agent.objects.filter(pk=session.definition.agent_id, enabled=True, runbooks=suggestion.plan["runbook_id"])
+    agents = Agent.objects.filter(pk=session.run.agent_id or 0, enabled=True, runbooks=suggestion.plan["runbook_id"])
     modes = agents.values("runbook_mode", "trust").first() or {
         "runbook_mode": RunbookMode.SUGGEST,
         "trust": Trust.MANUAL,

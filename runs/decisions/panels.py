@@ -17,4 +17,4 @@ def proposals(request: PageRequest, run: Run) -> dict[str, Any] | None:
 @panel("approval", 10, "approvals/finding.html")
 def finding(request: PageRequest, approval: Approval) -> dict[str, Any] | None:
     found = Finding.objects.filter(project=request.project, run=approval.run_id).first() if approval.run_id else None
-    return found and {"finding": found, "answer": shown(found.text, found.evidence, "finding")}
+    return {"finding": found, "answer": shown(found.text, found.evidence, "finding")} if found else None

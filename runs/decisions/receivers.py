@@ -13,7 +13,7 @@ from runs.signals import run_ended
 @receiver(approval_decided)
 def follow_the_decision(approval: Approval, **_: Any) -> None:
     """A run waits for its actions and its runbook. Its other proposals are decided apart from it."""
-    pending = Run.objects.filter(pk=approval.run_id, status=Run.Status.PENDING).select_for_update()
+    pending = Run.objects.filter(pk=approval.run_id or 0, status=Run.Status.PENDING).select_for_update()
     if approval.kind in (ASK_FIRST, KIND) and (run := pending.first()):
         go_on(run, approval)
 

@@ -1,6 +1,7 @@
 """What the tests of approvals do again and again."""
 
-from tests.support.workers import tick
+from approvals import jobs
+from tests.support.workers import run_async
 
 
 def latest(shop):
@@ -15,7 +16,7 @@ def execute(shop, incident=None):
     """Has the runbook suggested, approved and executed."""
     assert shop.run(incident=incident).status == "pending"
     assert decide(shop).status_code == 200
-    tick()
+    run_async(jobs.execute_approved())
     return latest(shop)
 
 

@@ -15,7 +15,7 @@ from runs.admission.models import Spend
 from tests.approvals.steps import decide, latest, timeline
 from tests.support.estate import suggests
 from tests.support.model import fails
-from tests.support.workers import tick
+from tests.support.workers import run_async, tick
 
 
 def test_a_pending_run_holds_no_slot_and_no_reservation(shop, estate):
@@ -68,7 +68,7 @@ def test_what_has_changed_since_the_suggestion_withdraws_it_and_no_action_runs(s
                 change()
                 if not already_approved:
                     assert decide(shop).status_code == 409
-                tick()
+                run_async(jobs.execute_approved())
                 approval = latest(shop)
                 assert approval["status"] == "withdrawn"
                 assert words in (approval["reason"] + approval["result"]).lower()
