@@ -16,12 +16,14 @@ from typing import Any
 import orjson
 from charset_normalizer import from_bytes
 
+from incidents.brief.patterns import without_colours
 from incidents.brief.plain import plain_lines
 from incidents.brief.telemetry import Change, Line, Points
 from incidents.formats import values
 
 MOST_BYTES = 2**30  # once unpacked
 HEADER_WITHIN = 20  # lines
+_GAPS = {"", "n/a", "na", "#n/a", "#div/0!", "null", "none"}
 _OTHER_NAMES = {
     "time": ("timestamp", "@timestamp", "ts"),
     "service": ("service_name", "app", "container"),
@@ -40,7 +42,7 @@ def metrics(path: Path) -> dict[tuple[str, str], Points]:
     for line, delimiter, (time, service, metric, value) in _table(path, ("time", "service", "metric", "value")):
         try:
             # A blank, NaN or infinity is a gap in its series.
-            if value and math.isfinite(number := _number(value, delimiter)):
+            if value.lower() not in _GAPS and math.isfinite(number := _number(value, delimiter)):
                 series.setdefault((service, metric), []).append((epoch(time), number))
         except ValueError as error:
             raise BadFile(path, line, str(error)) from None
@@ -60,7 +62,7 @@ def logs(path: Path, near: float) -> list[Line]:
     """JSON Lines or plain text. `near` gives the year to times that have none."""
     text, service = _text(path), path.name.partition(".")[0]
     if not _is_json(text):
-        if (found := plain_lines(text, service, near)) or not text.strip():
+        if (found := plain_lines(without_colours(text), service, near)) or not text.strip():
             return found
         raise BadFile(path, 1, "no line has a time at its start, such as 2026-03-01T14:05:00Z or epoch seconds.")
     lines = []
@@ -89,7 +91,7 @@ def epoch(text: str) -> float:
     try:
         if 0 <= (number := float(text)) < 1e11:
             return number
-        moment: datetime | None = None
+        moment: datetime | None = values.moment(number / 1000) if number < 1e13 else None  # as Grafana exports it
     except ValueError:
         moment = values.moment(text.removesuffix(" UTC"))
     if moment is None:

@@ -1,6 +1,7 @@
 """Finds the metrics that shifted, each measured against its own noise and its own size."""
 
 from bisect import bisect_left
+from collections import Counter, defaultdict
 from functools import lru_cache
 from itertools import pairwise
 from math import log2
@@ -13,6 +14,7 @@ NOISE_QUANTILE = 0.7  # so that an earlier fault is not taken for noise
 LEAST_NOISES = 3
 LEAST_DOUBLINGS = 0.25
 MOST_DOUBLINGS = 6
+LEAST_CROWD = 4
 FLAT = 32  # in noises, any move of a series that never moved
 
 _GOOD = "availab success health _up_"
@@ -22,7 +24,7 @@ _VOCABULARY = [
         Kind.RESOURCE,
         "cpu mem heap rss disk pool queue backlog thread restart throttl oom satura _gc_ _lag descriptor _fds",
     ),
-    (Kind.ERRORS, f"_err error fail fault 5xx timeout exception {_GOOD}"),
+    (Kind.ERRORS, f"_err error fail _fault 5xx timeout exception {_GOOD}"),
     (Kind.SLOW, "latenc _lat_ duration delay elapsed response_time responsetime _rt_ p50 p90 p95 p99"),
     (Kind.TRAFFIC, "request _req load ops qps rps throughput traffic byte packet network call count"),
 ]
@@ -54,7 +56,18 @@ def _rates(points: Points) -> Points:
 
 def shifts(series: dict[tuple[str, str], Points], onset: float) -> list[Clue]:
     found = (shift(service, metric, points, onset) for (service, metric), points in series.items())
-    return [clue for clue in found if clue]
+    clues = [clue for clue in found if clue]
+    services = Counter(metric for _, metric in series)
+    moved = defaultdict(list)
+    for clue in clues:
+        moved[clue.metric, clue.rise > 0].append(clue)
+    # What moved for most services at once says little about any one of them.
+    for (metric, _), alike in moved.items():
+        if len(alike) > (half := services[metric] // 2) and len(alike) >= LEAST_CROWD:
+            common = sorted([clue.strength for clue in alike], reverse=True)[half]
+            for clue in alike:
+                clue.strength = max(clue.strength - common, clue.strength / 4)
+    return clues
 
 
 def shift(service: str, metric: str, points: Points, onset: float) -> Clue | None:
@@ -105,7 +118,7 @@ def _ceiling(metric: str, usual: float) -> float:
 
 
 def _spelt(metric: str) -> str:
-    return f"_{''.join(letter if letter.isalnum() else '_' for letter in metric[:200].lower())}_"
+    return f"_{''.join(letter if letter.isalnum() else '_' for letter in metric.partition('{')[0][:200].lower())}_"
 
 
 def _has(name: str, stems: str) -> bool:

@@ -21,7 +21,8 @@ _ENDS_OF_WORDS = ' \t\n,"'
 
 def pattern_of(message: str) -> str:
     """Words with a digit or an @, and names of days and months, become `*`. An HTTP status keeps its class: `5xx`."""
-    line = _whole_words(message, _LOOKED_AT).encode(errors="replace")
+    head = _whole_words(message, _LOOKED_AT)
+    line = (without_colours(head) if "\x1b" in head else head).encode(errors="replace")
     zeroed = line.translate(_ZEROED)
     kept: list[bytes] = []
     at = 0
@@ -37,6 +38,11 @@ def pattern_of(message: str) -> str:
             kept += between, b"*"
     kept.append(line[at:])
     return _whole_words(b"".join(kept).decode(errors="replace"), MAX_PATTERN)
+
+
+def without_colours(text: str) -> str:
+    first, *rest = text.split("\x1b[")
+    return "".join([first, *(part.lstrip("0123456789;")[1:] for part in rest)])
 
 
 def words_of(text: str) -> list[bytes]:

@@ -38,13 +38,7 @@ def rank(survey: Survey, calls: Calls, alerting: str) -> list[Suspect]:
             continue
         score = sum(WEIGHTS[kind] * strength for kind, strength in scores.items())
         score *= ELSEWHERE if relied_on and service not in relied_on else 1
-        # The best of each kind comes first, as five percentiles of one latency say no more than one.
-        groups = list(ranking.clues[service].values())
-        clues = [own[0] for own in groups] + [
-            clue for own in groups for clue in own[1:] if clue.line and clue.kind != Kind.TRAFFIC
-        ]
-        clues.sort(key=lambda clue: WEIGHTS[clue.kind] < WEIGHTS[Kind.SILENCE])
-        clues[2:2] = ranking.notes[service][:1]
+        clues = _worth_telling(list(ranking.clues[service].values()), ranking.notes[service][:1])
         if change := next((one for one in survey.changes if one.service == service and _leads(one, survey)), None):
             score *= CHANGED
             clues.insert(1, Clue(service, Kind.CHANGE, 0, told(change, survey.onset)))
@@ -52,11 +46,22 @@ def rank(survey: Survey, calls: Calls, alerting: str) -> list[Suspect]:
     return sorted(suspects, key=lambda suspect: (-suspect.score, suspect.service))[:MOST_SUSPECTS]
 
 
+def _worth_telling(groups: list[list[Clue]], notes: list[Clue]) -> list[Clue]:
+    """One metric of each kind, as five percentiles of one latency say no more than one, and a log line early on."""
+    strong = [own for own in groups if WEIGHTS[own[0].kind] >= WEIGHTS[Kind.SILENCE]]
+    quoted = [clue for own in strong for clue in own if clue.line]
+    others = [clue for own in strong for clue in [clue for clue in own if not clue.line][:1]]
+    first = strong[0][0]
+    best = [first, *(others if first.line else quoted)[:1], *notes]
+    rest = [*others, *quoted, *(own[0] for own in groups if own not in strong)]
+    return best + [clue for clue in rest if clue not in best]
+
+
 def told(change: Change, onset: float) -> str:
     lead = onset - change.time
     when = f"{words.duration(abs(lead))} {'before' if lead > 0 else 'after'}" if abs(lead) >= 1 else "at"
     ref = f" ({words.code(change.ref, 80)})" if change.ref else ""
-    return f"Changed at {words.clock(change.time)}, {when} the onset: {words.code(change.title, 200)}{ref}"
+    return f"Changed at {words.clock(change.time)} UTC, {when} the onset: {words.code(change.title, 200)}{ref}"
 
 
 def _leads(change: Change, survey: Survey) -> bool:

@@ -3,6 +3,7 @@
 from collections import Counter
 from heapq import nlargest
 from operator import itemgetter
+from statistics import median
 
 from incidents.brief import logs, metrics, traces
 from incidents.brief.onset import onsets_of
@@ -57,7 +58,11 @@ def _strongest(clues: list[Clue]) -> list[Clue]:
 
 
 def _thinned(points: Points) -> Points:
-    return points[:: -(len(points) // (CHART_POINTS + 1) + 1)][::-1]
+    """Of each stretch, the point that is furthest from the usual, so that no peak is lost."""
+    step = len(points) // (CHART_POINTS + 1) + 1
+    usual = median([value for _, value in points]) if points else 0
+    stretches = (points[at : at + step] for at in range(0, len(points), step))
+    return [max(stretch, key=lambda point: abs(point[1] - usual)) for stretch in stretches]
 
 
 def _blames(clues: list[Clue]) -> set[tuple[str, str]]:

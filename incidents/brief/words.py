@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime
 
+from incidents.brief.patterns import without_colours
+
 LONGEST_QUOTE = 400
 LONGEST_VALUE = 7  # words
 
@@ -12,6 +14,7 @@ def code(text: str, limit: int = LONGEST_QUOTE) -> str:
     It is masked later, so it is never cut inside a value: an address has spaces in it, and so may a password. A long
     text is cut where one of its lines or fields ends, or else before any number or quotation near its end.
     """
+    text = without_colours(text)
     if len(text) > limit:
         head = text[:limit]
         end = max(head.rfind(mark) for mark in ("\n", "][", '",', "; "))

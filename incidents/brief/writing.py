@@ -10,7 +10,7 @@ from incidents.brief.ranking import told
 from incidents.brief.telemetry import Clue, Kind, Precedent, Survey, Suspect
 
 MOST_TOKENS = 1400
-REASONS = (5, 3, 3, 2, 2)  # for the first suspect, the second, and so on
+REASONS = (6, 3, 3, 2, 2)  # for the first suspect, the second, and so on
 CHARTS = (3, 2, 1, 0, 0)
 NOTHING = "**Nothing stands out** in the logs and metrics around this incident."
 
@@ -60,7 +60,7 @@ def _rows(
         yield at // 2, "\n**Not looked at**", f"- {gap}"
     if survey.lines or survey.series:
         read = f"{words.count(survey.lines, 'log line')} and {survey.series:,} series"
-        yield 0, " ", f"Compared {read}, before and after {words.moment(survey.onset)}."
+        yield 0, "", f"Compared {read}, before and after {words.moment(survey.onset)}."
 
 
 def _opening(survey: Survey, suspects: list[Suspect]) -> str:

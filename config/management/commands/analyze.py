@@ -1,5 +1,6 @@
 import gc
 import json
+import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,8 @@ class Command(BaseCommand):
             for one in suspects
         ]
         whole = {"suspects": listed, "at": at, "not_looked_at": found.gaps, "text": text}
+        encoding = sys.stdout.encoding or "utf-8"
+        text = text.encode(encoding, "replace").decode(encoding)
         self.stdout.write(json.dumps(whole, indent=2) if options["json"] else text)
 
 

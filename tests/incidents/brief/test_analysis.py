@@ -39,6 +39,7 @@ def test_a_pattern_keeps_the_words_and_the_class_of_a_status():
         ("2026-03-01 10:11:12,345 order a81f for bob@example.com took 512ms", "* order * for * took *"),
         ("GET /products/404 200 in 500 ms", "GET /products/* 2xx in * ms"),
         ('{"status":503,"id":"7"}', '{"status":5xx,"id":"*"}'),
+        ("\x1b[31mERROR\x1b[0m lost", "ERROR lost"),
         ("Mon Jan 4 waited 503 times", "* waited * times"),
     ]:
         assert pattern_of(line) == pattern
@@ -85,6 +86,11 @@ def test_nothing_stands_out_in_noise_and_a_deploy_alone_is_no_suspect():
 def test_a_cause_outranks_a_symptom_of_the_same_size():
     assert suspects(series={("a", "latency"): series(1, 9), ("b", "memory"): series(2, 18)}) == ["b", "a"]
     assert suspects(series={("a", "requests"): series(1, 9), ("b", "latency"): series(8, 2)}) == []
+
+
+def test_what_moved_for_every_service_counts_for_little():
+    metrics = {(service, "widgets"): series(1, 9) for service in "abcde"}
+    assert suspects(series=metrics | {("z", "gadgets"): series(1, 3)})[0] == "z"
 
 
 def test_a_small_fall_of_availability_counts_and_a_counter_is_read_as_a_rate():

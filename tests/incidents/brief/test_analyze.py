@@ -40,6 +40,7 @@ def test_metrics_are_read_however_they_were_saved(tmp_path):
         CSV.replace(",", ";").replace(".", ",").encode("cp1252"),
         "Exported today\n\n" + CSV.replace("time,service", '"Time", Service') + f",,,\n{AT},web,cpu,NaN\n",
         rfc,
+        CSV.replace("0,web", "0000,web").replace("0,dé", "0000,dé") + f"{AT},web,cpu,n/a\n",
     ]:
         (suspect,) = json.loads(analyze(tmp_path, "--json", at="2026-03-01T15:05:00+01:00", metrics=content))[
             "suspects"
@@ -50,7 +51,7 @@ def test_metrics_are_read_however_they_were_saved(tmp_path):
 def test_a_change_to_a_service_in_trouble_is_one_of_its_reasons(tmp_path):
     change = json.dumps({"kind": "change", "time": AT - 120, "service": "dé", "title": "Deploy 7", "ref": "4f2a"})
     brief = analyze(tmp_path, metrics=CSV, changes=change, calls="caller,callee\nweb,dé\n")
-    assert "   - Changed at 14:03, 2 min before the onset: `Deploy 7` (`4f2a`)" in brief
+    assert "   - Changed at 14:03 UTC, 2 min before the onset: `Deploy 7` (`4f2a`)" in brief
 
 
 def test_plain_text_logs_give_their_time_and_service(tmp_path):
