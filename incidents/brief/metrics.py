@@ -15,6 +15,7 @@ LEAST_NOISES = 3
 LEAST_DOUBLINGS = 0.25
 MOST_DOUBLINGS = 6
 LEAST_CROWD = 4
+TINY, HUGE = 1e-100, 1e100  # beyond these it is no measurement, and the sums would overflow
 FLAT = 32  # in noises, any move of a series that never moved
 
 _GOOD = "availab success health _up_"
@@ -81,7 +82,7 @@ def shift(service: str, metric: str, points: Points, onset: float) -> Clue | Non
     reached = min(max(2, len(after) // 3), len(after))
     rise, fall = max(after[-reached] - usual, 0), max(usual - after[reached - 1], 0)
     now = usual + rise if rise >= fall else usual - fall
-    if now == usual:
+    if not TINY < abs(now - usual) < HUGE or max(after[-1], before[-1], -after[0], -before[0]) > HUGE:
         return None
     kind, ceiling = kind_of(metric), _ceiling(metric, usual)
     noise = sorted([abs(value - usual) for value in before])[int(NOISE_QUANTILE * (split - 1) + 0.5)]

@@ -1,7 +1,8 @@
+import json
 import random
 import secrets
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from incidents.brief.patterns import MAX_PATTERN, pattern_of
@@ -154,3 +155,19 @@ def test_the_brief_fits_its_budget_however_much_is_wrong():
     changes = [Change(AT - 60, name, "Deploy " * 500) for name in names]
     brief = text(lines=lines, changes=changes, series={(name, "cpu"): series(1, 9) for name in names})
     assert len(brief) < 4200 and "1. **service-" in brief and "Compared 1,801 log lines and 200 series" in brief
+
+
+LEVELS = st.floats(allow_nan=False, allow_infinity=False)
+
+
+@given(st.lists(st.tuples(LEVELS, LEVELS), min_size=2, max_size=2), st.sampled_from([AT, None]))
+@example([(-1.7e308, 1.7e308), (0, 5e-324)], None)
+@example([(1.79e308, 1), (5e-324, 1e-323)], AT)
+def test_any_numbers_give_a_brief_that_can_be_stored(levels, onset):
+    metrics = {
+        (service, metric): [(AT + 30 * n, usual if n < 0 else then) for n in range(-9, 4)]
+        for service, (usual, then) in zip("ab", levels, strict=True)
+        for metric in ("latency", "availability", "errors_total", "widgets")
+    }
+    found = survey(Telemetry(series=metrics), AT, onset)
+    assert json.dumps(write(found, rank(found, [("a", "b")], "a")).data, allow_nan=False)
