@@ -7,6 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.models import Agent
+from agents.privacy.api import PreviewsPrivacy
 from agents.serializers import AgentSerializer
 from incidents.models import Incident
 from policies.base.api import NamedViewSet, ReadViewSet
@@ -65,7 +66,7 @@ class RangeSerializer(serializers.Serializer):
     range = serializers.ChoiceField(list(RANGES), default=USUAL_RANGE)
 
 
-class AgentViewSet(NamedViewSet):
+class AgentViewSet(PreviewsPrivacy, NamedViewSet):
     queryset = Agent.objects.select_related("project", "provider", "service_account").prefetch_related(
         *(link.name for link in Agent._meta.many_to_many), "actions", "triggers__policy", "triggers__source"
     )

@@ -18,12 +18,13 @@ _STOPPED = [
 def end(run: Run, status: str, reason: str = "") -> None:
     run.ended_at, run.placeholders = timezone.now(), {}
     _stop(run, status, reason)
+    # Before the usage row is locked: a receiver may want the "incidents" lock, under which intake counts usage too.
+    run_ended.send(Run, run=run)
     if run.started_at and run.tokens:
         usage.count(run.project, run.started_at, run.agent_slug, run.kind, tokens=run.tokens, cost=run.cost or 0)
     account = run.definition["account"] if run.definition else f"agent:{run.agent_slug}"
     detail = {"run": run.pk, "kind": run.kind, "cause": run.cause, "incident": run.incident_id, "tokens": run.tokens}
     audit.record(run.project_id, account, "AI_AGENT_RUN", str(run), status=status, reason=reason, **detail)
-    run_ended.send(Run, run=run)
 
 
 def pause(run: Run, reason: str) -> None:

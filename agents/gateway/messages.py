@@ -69,11 +69,11 @@ class Draft:
     ended: Any  # the finish reason, in the words of Chat Completions
 
 
-BYTES_PER_TOKEN = 3  # logs and ids cut up finer than prose does
-
-
 def estimate(text: str) -> int:
-    return (len(text) if text.isascii() else len(text.encode())) // BYTES_PER_TOKEN + 4
+    """A token for three bytes, since logs cut up finer than prose; and two for three digits, which are finer still."""
+    content = text.encode(errors="replace")
+    digits = len(content) - len(content.translate(None, b"0123456789"))
+    return (len(content) + digits) // 3 + 4
 
 
 def estimate_all(messages: list[Message], tools: list[dict[str, Any]]) -> int:

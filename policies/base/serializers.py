@@ -39,7 +39,7 @@ class NameChoiceField(serializers.ChoiceField):
 class ProjectRelatedField(serializers.SlugRelatedField):
     """Names an item of the same project: by slug if it has one, a person by username, anything else by id."""
 
-    def __init__(self, slug_field: str = "pk", **kwargs: Any) -> None:
+    def __init__(self, slug_field: str = "id", **kwargs: Any) -> None:
         super().__init__(slug_field, **kwargs)
 
     def get_queryset(self) -> Any:
@@ -50,10 +50,10 @@ class ProjectRelatedField(serializers.SlugRelatedField):
 
     def to_internal_value(self, data: Any) -> Any:
         rows = self.get_queryset()
-        valid = type(data) is int if self.slug_field == "pk" else isinstance(data, str) and data == storable(data)
+        valid = type(data) is int if self.slug_field == "id" else isinstance(data, str) and data == storable(data)
         if valid and (found := rows.filter(**{self.slug_field: data}).first()):
             return found
-        hint = "" if self.slug_field == "pk" else nearest(data, rows.values_list(self.slug_field, flat=True))
+        hint = "" if self.slug_field == "id" else nearest(data, rows.values_list(self.slug_field, flat=True))
         raise serializers.ValidationError(f"There is no “{storable(str(data))[:80]}” in this project. {hint}".strip())
 
 
@@ -100,7 +100,7 @@ class RowSerializer(Strict, serializers.ModelSerializer):
             return serializers.PrimaryKeyRelatedField, options
         if relation_info.has_through_model:
             options = {"many": True, "required": False, "queryset": related._default_manager}
-        return ProjectRelatedField, options | {"slug_field": key or "pk"}
+        return ProjectRelatedField, options | {"slug_field": key or "id"}
 
     def get_validators(self) -> list[Any]:
         return []  # the model checks its own constraints

@@ -5,10 +5,10 @@ from policies.base import db
 from policies.base.clock import every
 from policies.privacy.levels import Level
 from policies.privacy.masker import each_text
+from policies.privacy.projects import masker_for
 from runs.findings.models import Finding, WantedBrief
 from runs.findings.services import publish_brief
 from runs.loop.context import brief_for
-from runs.loop.session import masker_for
 
 AT_ONCE = 20  # a second's worth; more would take from intake and from runs in the very storm that causes them
 

@@ -30,7 +30,7 @@ async def take_turn(session: Session, *, last: bool) -> Step:
             break
         except TooLong:
             # Our estimate, or the declared window, was too generous. The same request is never sent again.
-            session.window = min(session.window, fitted.tokens)
+            session.refused = fitted.tokens
             if shrunk == TIMES_TO_SHRINK:
                 raise
     return session.add(
@@ -88,14 +88,17 @@ async def ask(
 def _fitted(session: Session, tools: list[dict[str, Any]]) -> Fitted:
     by_window, by_tokens = session.window - _reply_room(session), session.tokens_left - SHORTEST_REPLY
     # While tools are on offer, half of the tokens are kept for the turn that answers, if that can be done.
-    for room in [by_tokens // 2, by_tokens] if tools else [by_tokens]:
+    rooms = [by_tokens // 2, by_tokens] if tools else [by_tokens]
+    if session.refused:
+        rooms = [min(room, int(session.refused * share)) for share in (0.5, 0.85) for room in rooms]
+    for room in rooms:
         if fitted := fit(session.steps, tools, int(min(room, by_window) / _underestimate(session))):
             return fitted
     if by_tokens < by_window:
         raise ModelError(_out_of_tokens(session))
     raise DoesNotFit(
-        f"The prompt and the tools do not fit a window of {session.window:,} tokens. Raise context_window on the "
-        f"provider {session.definition.model.provider} and on its server, or shorten the prompt and link fewer tools."
+        "The prompt and the tools do not fit the model's window. Shorten the prompt, link fewer tools, or raise "
+        f"context_window on the provider {session.definition.model.provider} and on its server."
     )
 
 
@@ -106,7 +109,7 @@ def _underestimate(session: Session) -> float:
 
 
 def _reply_room(session: Session) -> int:
-    window = session.window
+    window = min(session.window, session.refused or session.window)
     return min(session.definition.model.max_reply_tokens or min(USUAL_REPLY, window // 4), window // 2)
 
 

@@ -61,6 +61,8 @@ async def carry_out(session: Session, calls: list[Call]) -> None:
     finally:
         for task in tasks.values():
             task.cancel()
+    if len(tasks) > 1:
+        session.masker.learn(*(task.result().text[:MASK_ASIDE_FROM] for task in tasks.values()))
     for call in calls:
         key = call_key(call.name, call.arguments)
         detail: dict[str, Any] = {"name": call.name, "call": call.id, "arguments": call.arguments}

@@ -20,23 +20,23 @@ MOST_ALERTS = 500
 
 
 async def open_context(session: Session) -> None:
-    definition, scope = session.definition, session.scope
-    own_words = session.masker.inbound("\n\n".join(filter(None, [definition.prompt, definition.instructions])))
-    session.add(Step.Kind.SYSTEM, Masked(prompt("runs/prompts/system.txt", job=own_words)), tools=list(session.tools))
-    if recorded := recorded_context(session):
-        for step in recorded:
-            session.add(Step.Kind.CONTEXT, Masked(step.text), name=step.name, label=step.label, **step.detail)
-        return
-    if not session.incident:
-        session.add(Step.Kind.CONTEXT, session.run.subject, name="Goal", label="E1")
-        return
-    (name, text), *more = await db.read(_blocks, session.incident, scope)
-    session.add(Step.Kind.CONTEXT, text, name=name, label="E1")
-    brief = await brief_for(session.incident, definition, scope.now())
-    masked = session.masker.inbound(brief.text)
-    session.add(Step.Kind.CONTEXT, masked, name=BRIEF, label="E2", data=each_text(brief.data, session.masker.inbound))
-    for name, text in [*more, *([("Your task", session.run.subject)] if session.run.subject else [])]:
-        session.add(Step.Kind.CONTEXT, text, name=name, label=session.next_label())
+    definition, scope, masker, subject = session.definition, session.scope, session.masker, session.run.subject
+    job = "\n\n".join(filter(None, [definition.prompt, definition.instructions]))
+    recorded, brief, blocks = recorded_context(session), None, [("Goal", subject)]
+    if session.incident and not recorded:
+        first, *more = await db.read(_blocks, session.incident, scope)
+        brief = await brief_for(session.incident, definition, scope.now())
+        blocks = [first, (BRIEF, brief.text), *more, *([("Your task", subject)] if subject else [])]
+    masker.learn(*(text for _, text in blocks))
+    system = Masked(prompt("runs/prompts/system.txt", job=masker.inbound(job)))
+    session.add(Step.Kind.SYSTEM, system, tools=list(session.tools))
+    for step in recorded:
+        session.add(Step.Kind.CONTEXT, masker.replayed(step.text), name=step.name, label=step.label, **step.detail)
+    for name, text in [] if recorded else blocks:
+        step = session.add(Step.Kind.CONTEXT, text, name=name, label=session.next_label())
+        if brief and name == BRIEF:
+            step.detail["data"] = each_text(brief.data, masker.inbound)
+            masker.take_counts()  # the data is never sent, so the receipt leaves it out
 
 
 async def brief_for(incident: Incident, definition: Definition, until: datetime) -> Brief:

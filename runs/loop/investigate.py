@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from agents.gateway.messages import ModelError
 from policies.base.prompts import prompt
-from policies.privacy.levels import Masked
+from policies.privacy.levels import Level, Masked
 from runs.findings.citations import citations_in, faults_in
 from runs.loop.asking import SHORTEST_REPLY, DoesNotFit, take_turn
 from runs.loop.calls import carry_out
@@ -92,7 +92,11 @@ async def _fallback(session: Session) -> Answer:
 
 
 def _faults(session: Session, answer: str) -> list[str]:
-    return faults_in(answer, {label: step.text for label, step in session.evidence.items()})
+    evidence = {label: step.text for label, step in session.evidence.items()}
+    faults = faults_in(answer, evidence)
+    if faults and session.masker.input == Level.UNPROTECTED:  # the answer is masked, and its evidence is not
+        return faults if faults_in(session.masker.restore(answer), evidence) else []
+    return faults
 
 
 def _doubt(session: Session, answer: str) -> str:

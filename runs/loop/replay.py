@@ -23,7 +23,7 @@ def recorded_result(session: Session, call: Call, tool: Tool) -> Masked | None:
     key = call_key(call.name, call.arguments)
     for step in [] if tool.fresh else session.recorded:
         if step.kind == Step.Kind.RESULT and step.label and call_key(step.name, step.detail["arguments"]) == key:
-            return Masked(step.text)
+            return session.masker.replayed(step.text)
     if not (tool.bounded or tool.fresh):
         raise NotRecorded
     return None

@@ -11,10 +11,8 @@ from agents.definition import Definition, providers_of
 from agents.gateway.calling import Gateway
 from agents.tools.protocol import Scope, tools_for
 from policies.base import db, rows
-from policies.base.cache import per_revision
 from policies.base.db import lock
-from policies.models import Member, Project
-from policies.privacy.masker import Masker
+from policies.privacy.projects import masker_for
 from runs.findings.models import Finding
 from runs.models import Output, Run, Step
 
@@ -24,15 +22,6 @@ _PROGRESS = ["answer", "seconds", "turns", "tokens", "cost", "in_flight", "inter
 
 class LeaseLost(Exception):
     """The run was cancelled, or another runner has it now."""
-
-
-@per_revision
-def _usernames(project: Project) -> list[str]:
-    return list(Member.objects.filter(project=project).values_list("user__username", flat=True))
-
-
-def masker_for(project: Project, input: str, output: str, state: dict[str, str] | None = None) -> Masker:
-    return Masker(input, output, allow=project.privacy_allow, usernames=_usernames(project), state=state)
 
 
 class Session:
@@ -45,12 +34,14 @@ class Session:
             self.incident.project = self.project
         self.masker = masker_for(run.project, definition.privacy_input, definition.privacy_output, run.placeholders)
         self.recorded = list(run.replays.steps.all()) if run.replays else []
+        self.masker.reserve("".join(step.text for step in self.recorded))
         as_of = (run.replays.started_at or run.replays.created_at) if run.replays else None
         self.scope = Scope(run.project, definition, run.incident, run.pk, run.kind, run.purpose, as_of)
         self.tools = tools_for(self.scope)
         provider = providers_of(run.project).get(definition.model.provider_id or 0)
         self.gateway = Gateway(provider, definition.model, self.masker) if provider else None
         self.window = definition.model.context_window
+        self.refused = 0  # the estimate of the last request that the model found too long
         self.steps = list(run.steps.all()) if run.claims > 1 else []
         self.finding = Finding.objects.filter(run=run).first() if run.claims > 1 else None
         self._saved = len(self.steps)

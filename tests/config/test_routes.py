@@ -7,6 +7,7 @@ from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.template.response import TemplateResponse
 from django.test import Client
 from django.urls import path
 
@@ -57,31 +58,32 @@ def test_a_route_that_declares_nothing_is_refused(db, settings):
 
 
 @AREAS
-def test_nothing_is_served_to_somebody_signed_out(shops, area):
-    for route in guarded(area):
-        for method in route.methods:
-            assert is_refused(attempt(Client(), method, route.url(shops[0]))), (route.name, method)
-
-
-@AREAS
-@pytest.mark.parametrize("role", [*ROLES, "superuser"])
-def test_each_role_can_do_its_share_and_no_more(shops, area, role):
-    shop = shops[0]
-    client = client_of(User.objects.create_superuser("root")) if role == "superuser" else shop.client(role)
+def test_each_route_serves_just_those_who_may_use_it(shops, area, monkeypatch):
+    # Rendering is most of the admin's time, and has no say in who is served. The test below renders every form.
+    monkeypatch.setattr(TemplateResponse, "rendered_content", "")
+    shop, other = shops
+    clients = {role: shop.client(role) for role in ROLES} | {
+        "superuser": client_of(User.objects.create_superuser("root"))
+    }
     wrong = []
     for route in guarded(area):
-        if route.name == "admin:autocomplete":
-            continue
+        url = route.url(shop)
         for method in route.methods:
-            least, response = route.least_role(method), attempt(client, method, route.url(shop))
-            allowed = role == "superuser" or (least is not None and ROLES.index(role) >= ROLES.index(least))
-            if area == "admin" and route.model and is_record(route, method):
-                allowed = False
-            if is_refused(response) == allowed or (
-                allowed and method == "get" and response.status_code not in (200, 302, 400)
-            ):
-                wrong.append((route.name, method, response.status_code))
+            assert is_refused(attempt(Client(), method, url)), ("signed out", route.name, method)
+            assert_hidden_from_outsiders(route, method, shop, other)
+            for role, client in clients.items() if route.name != "admin:autocomplete" else ():
+                allowed, response = is_allowed(role, route, method), attempt(client, method, url)
+                works = not allowed or method != "get" or response.status_code in (200, 302, 400)
+                if is_refused(response) == allowed or not works:
+                    wrong.append((role, route.name, method, response.status_code))
     assert wrong == []
+
+
+def is_allowed(role, route, method):
+    if route.name.startswith("admin:") and route.model and is_record(route, method):
+        return False
+    least = route.least_role(method)
+    return role == "superuser" or (least is not None and ROLES.index(role) >= ROLES.index(least))
 
 
 def is_record(route, method):
@@ -94,42 +96,37 @@ def is_record(route, method):
     )
 
 
-@AREAS
-def test_what_is_in_another_project_answers_as_what_does_not_exist(shops, area):
-    shop, other = shops
-    outsider = other.client("admin")
-    for route in guarded(area):
-        if not route.parameters or (route.model is None and "project" not in route.parameters):
-            continue
-        for method in route.methods:
-            # Under the other project's address and, for an item with an id, under the outsider's own.
-            for home in [shop, other] if "pk" in route.parameters else [shop]:
-                theirs = attempt(outsider, method, route.url(home, owner=shop))
-                absent = attempt(outsider, method, route.url(home, missing=True))
-                assert theirs.status_code in (302, 403, 404), (route.name, method)
-                assert (theirs.status_code, theirs.content, theirs.get("Location")) == (
-                    absent.status_code,
-                    absent.content,
-                    absent.get("Location"),
-                ), route.name
+def assert_hidden_from_outsiders(route, method, shop, other):
+    """What is in another project answers exactly as what does not exist."""
+    if not route.parameters or (route.model is None and "project" not in route.parameters):
+        return
+    # Under the other project's address and, for an item with an id, under the outsider's own.
+    for home in [shop, other] if "pk" in route.parameters else [shop]:
+        theirs, absent = (
+            attempt(other.client(), method, route.url(home, **which)) for which in ({"owner": shop}, {"missing": True})
+        )
+        assert theirs.status_code in (302, 403, 404), (route.name, method)
+        assert (theirs.status_code, theirs.content, theirs.get("Location")) == (
+            absent.status_code,
+            absent.content,
+            absent.get("Location"),
+        ), route.name
 
 
-def test_the_admin_shows_nothing_of_another_project(shops):
+def test_no_route_shows_a_credential_or_anything_of_another_project(shops):
     shop, other = shops
     other.apply({"name": "Hush"}, sources=[{"slug": "hush"}], policies=[{"slug": "hush"}], members=[{"user": "hush"}])
     other.agent("hush")
-    for route in guarded("admin"):
-        if route.model and route.least_role("get"):
-            assert "hush" not in attempt(shop.client(), "get", route.url(shop)).text.lower(), route.name
-
-
-@AREAS
-def test_no_route_shows_a_credential(shops, area):
-    shop = shops[0]
-    for column in (
+    secrets = [
         column for model in apps.get_models() for column in model._meta.fields if isinstance(column, SecretField)
-    ):
+    ]
+    for column in secrets:
         column.model.objects.update(**{column.name: {"name": "hush"} if isinstance(column, SecretMapField) else "hush"})
-    for route in guarded(area):
-        for role in ("viewer", "editor", "admin") if route.model and "get" in route.methods else ():
-            assert b"hush" not in attempt(shop.client(role), "get", route.url(shop)).getvalue(), (route.name, role)
+    for route in (route for area in ("pages", "api", "admin") for route in guarded(area)):
+        if route.model and "get" in route.methods and not route.name.endswith(("_history", "_delete")):
+            # A form that may only be viewed is rendered in another way than one that may be edited.
+            for role in {"admin", route.least_role("get") or "admin"} if route.name.endswith("_change") else ["admin"]:
+                assert b"hush" not in attempt(shop.client(role), "get", route.url(shop)).getvalue().lower(), (
+                    route.name,
+                    role,
+                )

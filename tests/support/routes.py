@@ -14,7 +14,7 @@ PUBLIC = {"ingest", "healthz", "sign_in", "sign_out", "invitation", "api:schema"
 # These are about the caller, and tested with their accounts.
 PERSONAL = {"admin:logout", "api:tokens-list", "api:tokens-detail"}
 # Routes that need another role than reading or changing their model does.
-EXCEPTIONS = {"api:agents-run": "contributor"}
+EXCEPTIONS = {"api:agents-redact": "viewer", "agent_privacy": "viewer", "api:agents-run": "contributor"}
 
 
 @dataclass
