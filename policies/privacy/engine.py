@@ -29,6 +29,8 @@ scanner = Scanner(
 class _Rules(EntityRecognizer):
     """One kind. The scanner's leads reach it in the place of a language model's tokens."""
 
+    name: str
+
     def load(self) -> None:
         pass
 
