@@ -86,7 +86,7 @@ def _apply(approval: Approval) -> str:
     rule.proposed_by = approval.proposed_by
     with configuration.changing(rule, approval.proposed_by if approval.automatic else approval.decided_by):
         rule.save()
-    return f"The rule {rule.slug} is in force. It can be undone on the page of the source {rule.source}."
+    return f"The rule {rule.slug} was added to the source {rule.source}."
 
 
 kinds = [Kind(KIND, check=_check, apply=_apply, template="agents/pipeline_rule.html")]

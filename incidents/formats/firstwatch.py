@@ -1,6 +1,7 @@
 """Our own JSON: one object, an array, or JSON Lines."""
 
 import math
+import unicodedata
 from datetime import datetime
 from typing import Any
 
@@ -21,8 +22,8 @@ def split(message: Message) -> list[Any]:
         if len(lines) > MAX_ITEMS:
             raise TooLarge(f"{MAX_ITEMS:,} items") from None
         items = [_line(line) for line in lines]
-        # A broken array has lines that are objects too, and the sender must hear that it is broken.
-        if message.text.lstrip().startswith("[") or not any(isinstance(item, dict) for item in items):
+        # A broken document can have lines that are objects too, and the sender must hear that it is broken.
+        if not any(isinstance(item, dict) for item in items) or lines[0].strip() in ("[", "{") or lines[0][:2] == "[{":
             raise
         return items
     return body if isinstance(body, list) else [values.mapping(body, "The body")]
@@ -52,7 +53,8 @@ def convert(item: Any, message: Message) -> AlertIn | EventIn:
 
 
 def _alert(item: dict[str, Any], message: Message) -> AlertIn:
-    title, labels = _needed(item, "title"), values.pairs(item.get("labels"))
+    title = " ".join(unicodedata.normalize("NFC", _needed(item, "title")).split())  # it is part of the identity
+    labels = values.pairs(item.get("labels"))
     status = values.text(item.get("status")).strip().lower() or "firing"
     if status not in ("firing", "resolved"):
         raise Unreadable(f"The status must be firing or resolved, not “{status[:40]}”.")

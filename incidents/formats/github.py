@@ -15,7 +15,8 @@ def split(message: Message) -> list[Any]:
     else:
         (event,) = whole(message)
     name = message.headers.get("X-GitHub-Event") or ("deployment" if "deployment" in event else "push")
-    about = values.picked(event, service="repository.name", pushed_at="repository.pushed_at", ref="ref")
+    paths = {"service": "repository.name", "pushed_at": "repository.pushed_at", "ref": "ref"}
+    about: dict[str, Any] = {key: values.text(values.dig(event, path), 255) for key, path in paths.items()}
     if name in ("deployment", "deployment_status"):
         return [about | {"deployment": event.get("deployment"), "status": event.get("deployment_status")}]
     if name != "push":
@@ -25,7 +26,7 @@ def split(message: Message) -> list[Any]:
 
 
 def convert(item: dict[str, Any], message: Message) -> Item:
-    service = values.text(item.get("service"), 255)
+    service = item["service"]
     return _commit(item, service, message) if "commit" in item else _deployment(item, service, message)
 
 
@@ -36,7 +37,7 @@ def _commit(item: dict[str, Any], service: str, message: Message) -> EventIn:
     detail = {
         "author": values.first(commit, "author.username", "author.name"),
         "ref": commit.get("id"),
-        "branch": values.first(item, "ref").removeprefix("refs/heads/")[:255],
+        "branch": item["ref"].removeprefix("refs/heads/"),
         "text": body.strip(),
         "diff": "\n".join(files),
     }

@@ -6,7 +6,7 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from incidents.formats import firstwatch, values
-from incidents.formats.protocol import Format, Item, Message, Unreadable
+from incidents.formats.protocol import AlertIn, Format, Item, Message, Unreadable
 from policies.base.text import nearest
 
 # Each field, and where it is looked for if the source does not say.
@@ -70,7 +70,7 @@ def convert(item: Any, message: Message) -> Item:
         found = firstwatch.convert(ours, message)
     except Unreadable as error:
         raise Unreadable(f"{error} Check the source's field mappings.") from None
-    if hasattr(found, "original_severity") and sent["severity"] is not None:
+    if isinstance(found, AlertIn) and sent["severity"] is not None:
         found.original_severity = values.text(sent["severity"], 255)
     return found
 

@@ -80,6 +80,7 @@ def test_one_bad_alert_is_kept_aside_and_does_not_fail_its_batch(shop):
 
 def test_our_own_format_takes_every_kind_as_json_lines(shop):
     lines = [
+        "[INFO] not JSON either",
         '{"kind": "log", "time": "2026-01-01T10:00:00+01:00", "message": "a\\u0000b \\ud83d", "level": "ERROR"}',
         '{"kind": "reading", "time": 1767258000, "tag": "plant/t1/level", "value": 3.5}',
         "this line is broken",
@@ -88,7 +89,7 @@ def test_our_own_format_takes_every_kind_as_json_lines(shop):
         '{"title": "Cart is slow", "severity": "error", "labels": {"shard": 3}}',
     ]
     reply = shop.post("events", "\r\n".join(lines)).json()
-    assert (reply["accepted"], reply["rejected"]) == (4, 1)
+    assert (reply["accepted"], reply["rejected"]) == (4, 2)
     log, reading, change = Event.objects.order_by("pk")
     assert (log.level, log.time, reading.value, change.detail) == ("error", reading.time, 3.5, {"ref": "abc"})
     (alert,) = shop.listed("alerts/")
