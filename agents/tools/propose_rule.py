@@ -32,7 +32,10 @@ def offer(scope: Scope) -> list[Tool]:
 
 async def propose_rule(scope: Scope, asked: ProposeRule) -> Result:
     fields = {name: storable(value) for name, value in asked.model_dump(exclude={"source"}).items()}
-    payload = {"rule": fields | {"source_id": source_id(scope, asked.source)}, "agent": scope.definition.agent_id}
+    payload: dict[str, Any] = {
+        "rule": fields | {"source_id": source_id(scope, asked.source)},
+        "agent": scope.definition.agent_id,
+    }
     payload |= await db.read(_tried, scope, payload)
     file = partial(proposals.file, scope.project, payload, scope.incident, scope.run_id, scope.definition.name)
     return Result("\n".join([f"Proposed. {payload['preview']}", *payload["examples"]]), file)

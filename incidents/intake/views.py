@@ -8,6 +8,7 @@ import time
 
 from django.conf import settings
 from django.db import Error as DatabaseError
+from django.db import connections
 from django.http import HttpRequest, HttpResponse
 
 from incidents.formats.protocol import Message, Unreadable, refused
@@ -22,6 +23,8 @@ from policies.models import Project
 log = logging.getLogger(__name__)
 UNPROVEN_BYTES = 2**20  # the most that is read to find a token in the body
 SECONDS_BETWEEN_STRANGERS = 10
+# Written out, as compiling it for each request took a tenth of the time of intake.
+_REVISION = f"SELECT id, revision FROM {Project._meta.db_table} WHERE slug = %s"
 
 
 @public
@@ -86,9 +89,10 @@ def _answer(source: Source, message: Message, tokens: list[str]) -> HttpResponse
 
 
 def _source(project_slug: str, slug: str) -> Source | None:
-    for pk, revision in Project.objects.filter(slug=project_slug).order_by().values_list("pk", "revision"):
-        return _sources(Project(pk=pk, revision=revision, plan=None)).get(slug)
-    return None
+    with connections["default"].cursor() as cursor:
+        cursor.execute(_REVISION, [project_slug])
+        found = cursor.fetchone()
+    return _sources(Project(pk=found[0], revision=found[1], plan=None)).get(slug) if found else None
 
 
 @per_revision
