@@ -1,9 +1,12 @@
 """The ways in which a run stops. Hold the project's "admission" lock."""
 
+from typing import Any
+
 from django.utils import timezone
 
 from policies import audit
 from policies.base import rows
+from policies.base.prepared import prepared
 from runs.admission import budgets, usage
 from runs.models import Run
 from runs.signals import run_ended, run_paused
@@ -41,9 +44,14 @@ def resume(run: Run) -> None:
 
 def wake_queue(project_id: int) -> None:
     """Has a runner look at the project's waiting runs again."""
-    first = Run.objects.filter(project=project_id).waiting().values("pk")[:1]
-    if Run.objects.filter(pk__in=first, status=Run.Status.QUEUED).update(due_at=timezone.now()):
+    for pk in _first_waiting(project_id):
+        rows.update([Run(pk=pk, due_at=timezone.now())], ["due_at"], status=Run.Status.QUEUED)
         doorbell.ring()
+
+
+@prepared
+def _first_waiting(project_id: Any) -> Any:
+    return Run.objects.filter(project=project_id).waiting().values_list("pk", flat=True)[:1]
 
 
 def _stop(run: Run, status: str, reason: str) -> None:

@@ -38,7 +38,7 @@ _lifeline: Lifeline  # inherited by the worker, as a task's arguments must be pi
 
 def cluster_children(after_fork: Callable[[], None] = lambda: None) -> list[Child]:
     clock.jobs()
-    Masker().inbound("Loads Presidio before the fork, to be shared.")
+    Masker().inbound("Loads Presidio before the fork, to be shared: any@example.com")
     return [Child(kind, partial(_cluster, kind, after_fork), beats=True) for kind in KINDS]
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db.models import Count, Min
@@ -11,6 +12,7 @@ from django.utils import timezone
 from agents.definition import Definition, definitions_of
 from agents.gateway.messages import estimate
 from policies.base import rows
+from policies.base.prepared import prepared
 from policies.models import Project
 from runs import endings
 from runs.admission import usage
@@ -38,6 +40,21 @@ def admit(project: Project, runs: list[Run]) -> list[Run]:
     Hold the project's "admission" lock, and read `project` and `runs` after taking it.
     """
     return _Admission(project).decide(runs)
+
+
+@prepared
+def _with_plan(pk: Any) -> Any:
+    return Project.objects.filter(pk=pk).select_related("plan").order_by()
+
+
+def current(project_id: int) -> Project:
+    return _with_plan(project_id)[0]
+
+
+@prepared
+def _live(project_id: Any) -> Any:
+    live = Run.objects.filter(project=project_id, status__in=[Run.Status.QUEUED, Run.Status.RUNNING]).order_by()
+    return live.values_list("agent_slug", "kind", "holds_slot").annotate(Count("pk"))
 
 
 def definition_of(project: Project, run: Run) -> Definition | None:
@@ -68,8 +85,7 @@ class _Admission:
         self.started: Counter[tuple[str, str]] = Counter()
         self.rates: dict[int | None, list] = {}
         self.month: dict[str, int] = {}
-        live = Run.objects.filter(project=project, status__in=[Run.Status.QUEUED, Run.Status.RUNNING]).order_by()
-        for slug, kind, holds, count in live.values_list("agent_slug", "kind", "holds_slot").annotate(Count("pk")):
+        for slug, kind, holds, count in _live(project.pk):
             (self.active if holds else self.waiting)[slug, kind] = count
 
     def decide(self, runs: list[Run]) -> list[Run]:
@@ -98,7 +114,8 @@ class _Admission:
 
     def _next_in_line(self, runs: list[Run]) -> list[Run]:
         """A newcomer must not take the slot of one that was waiting for it."""
-        others = self.waiting - Counter((run.agent_slug, run.kind) for run in runs)
+        if not (others := self.waiting - Counter((run.agent_slug, run.kind) for run in runs)):
+            return []
         limits = {found.slug: found.limits.max_concurrent for found in definitions_of(self.project).values()}
         line = Run.objects.filter(project=self.project).waiting().exclude(pk__in=[run.pk for run in runs])
         return [

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-
-from django.db.models import F
+from typing import Any
 
 from agents.definition import Definition, providers_of
 from policies.base import rows
+from policies.base.prepared import prepared
 from policies.models import Project
 from runs.admission.models import Spend
 from runs.admission.usage import next_month
@@ -24,12 +24,22 @@ class Budget:
         return float("inf") if self.limit is None else self.limit - self.window.tokens
 
 
+@prepared
+def _windows_open(project_id: Any, now: Any) -> Any:
+    return Spend.objects.filter(project=project_id, ends_at__gt=now)
+
+
+@prepared
+def _windows(ids: Any) -> Any:
+    return Spend.objects.filter(pk__in=ids)
+
+
 class Ledger:
     """A project's current windows. Those without a limit are kept too, so that a limit set later counts the past."""
 
     def __init__(self, project: Project, now: datetime) -> None:
         self.project, self.now = project, now
-        self._windows = {(row.key, row.ends_at): row for row in Spend.objects.filter(project=project, ends_at__gt=now)}
+        self._windows = {(row.key, row.ends_at): row for row in _windows_open(project.pk, now)}
         self._changed: dict[int, Spend] = {}
 
     def budgets(self, definition: Definition) -> list[Budget]:
@@ -69,6 +79,8 @@ class Ledger:
 
 def give_back(run: Run) -> None:
     """Returns what the run did not use to the windows that it reserved in."""
-    if run.reserved_in:
-        Spend.objects.filter(pk__in=run.reserved_in).update(tokens=F("tokens") - (run.token_limit - run.tokens))
+    windows = _windows(run.reserved_in) if run.reserved_in else []
+    for window in windows:
+        window.tokens -= run.token_limit - run.tokens
+    rows.update(windows, ["tokens"])
     run.token_limit, run.reserved_in = run.tokens, []

@@ -8,6 +8,7 @@ from agents.tools.protocol import Scope
 from incidents.brief.build import Brief, Reach, build
 from incidents.models import Alert, Entry, Incident
 from policies.base import db
+from policies.base.prepared import prepared
 from policies.base.prompts import prompt
 from policies.privacy.levels import Masked
 from policies.privacy.masker import each_text
@@ -53,10 +54,19 @@ def brief_in(session: Session) -> dict[str, Any]:
     return {}
 
 
+@prepared
+def _alerts_of(incident_id: Any, now: Any) -> Any:
+    return Alert.objects.filter(incident=incident_id, first_seen__lte=now).order_by("pk")[:MOST_ALERTS]
+
+
+@prepared
+def _timeline_of(incident_id: Any, now: Any) -> Any:
+    return Entry.objects.filter(incident=incident_id, at__lte=now).values_list("at", "author", "text")
+
+
 def _blocks(incident: Incident, scope: Scope) -> list[tuple[str, str]]:
     definition, now = scope.definition, scope.now()
-    alerts = list(Alert.objects.filter(incident=incident, first_seen__lte=now).order_by("pk")[:MOST_ALERTS])
-    timeline = Entry.objects.filter(incident=incident, at__lte=now).values_list("at", "author", "text")
+    alerts, timeline = _alerts_of(incident.pk, now), _timeline_of(incident.pk, now)
     lines = [_heading(incident, now), f"The time is now {now:%Y-%m-%d %H:%M:%S} UTC.", "Alerts:" if alerts else ""]
     lines += [_alert(alert, now) for alert in alerts]
     lines += [

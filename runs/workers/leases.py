@@ -1,31 +1,42 @@
 """Rows are the truth: a runner holds a run by a lease, and an expired lease makes the run claimable again."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import F
 from django.utils import timezone
 
 from policies.base import rows
 from policies.base.db import lock
-from policies.models import Project
+from policies.base.prepared import prepared
 from runs import endings
-from runs.admission.admit import admit
+from runs.admission.admit import admit, current
 from runs.findings.services import want_brief
 from runs.models import Run
 
 LEASE = timedelta(seconds=20)
+CLAIMS_AT_ONCE = 50
 SUSPECT_AFTER = 3  # interruptions at one step, after which it is never tried beside another suspect
 FAIL_AFTER = 5
 _CLAIMED = ["status", "due_at", "claims", "interruptions", "tokens", "in_flight"]
 
 
+@prepared
+def _due(now: Any, trusted_below: Any) -> Any:
+    runs = Run.objects.filter(due_at__lte=now).exclude(status=Run.Status.RUNNING, interruptions__gte=trusted_below)
+    return runs.order_by("severity", "due_at").values_list("project", "pk")[:CLAIMS_AT_ONCE]
+
+
+@prepared
+def _still_due(ids: Any, now: Any) -> Any:
+    runs = Run.objects.filter(pk__in=ids, due_at__lte=now).select_related("incident")
+    return runs.select_for_update(of=["self"]).order_by()
+
+
 def due(most: int, *, suspects: bool) -> dict[int, list[int]]:
     """Ids of the runs that want attention, by project. This only reads."""
-    runs = Run.objects.filter(due_at__lte=timezone.now()).order_by("severity", "due_at")
-    if not suspects:
-        runs = runs.exclude(status=Run.Status.RUNNING, interruptions__gte=SUSPECT_AFTER - 1)
     found: dict[int, list[int]] = {}
-    for project_id, pk in runs.values_list("project", "pk")[:most]:
+    for project_id, pk in _due(timezone.now(), FAIL_AFTER if suspects else SUSPECT_AFTER - 1)[:most]:
         found.setdefault(project_id, []).append(pk)
     return found
 
@@ -34,9 +45,7 @@ def claim(project_id: int, ids: list[int], suspects: bool) -> list[Run]:
     """Admits, and leases what is admitted or has lost its runner. At most one suspect is taken."""
     lock("admission", project_id)
     now = timezone.now()
-    project = Project.objects.select_related("plan").get(pk=project_id)
-    found = Run.objects.filter(pk__in=ids, due_at__lte=now).select_related("incident").select_for_update(of=["self"])
-    runs = list(found.order_by())
+    project, runs = current(project_id), _still_due(ids, now)
     claimed = []
     for run in (run for run in runs if run.holds_slot):
         run.project = project

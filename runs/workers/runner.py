@@ -18,7 +18,6 @@ from runs.workers import doorbell, leases
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.25
-CLAIMS_AT_ONCE = 50
 GRACE_SECONDS = 20
 
 
@@ -47,14 +46,14 @@ class Runner:
 
     async def claim(self) -> bool:
         """Starts what is due. True if there may be more."""
-        room = min(CLAIMS_AT_ONCE, settings.RUNS_PER_WORKER - len(self.held))
+        room = min(leases.CLAIMS_AT_ONCE, settings.RUNS_PER_WORKER - len(self.held))
         due = await db.read(lambda: leases.due(room, suspects=self._takes_suspects())) if room > 0 else {}
         for project_id, ids in due.items():
             for run in await db.write(leases.claim, project_id, ids, self._takes_suspects()):
                 task = asyncio.create_task(drive(run))
                 self.held[task] = run
                 task.add_done_callback(self.held.pop)
-        return sum(map(len, due.values())) == CLAIMS_AT_ONCE
+        return sum(map(len, due.values())) == leases.CLAIMS_AT_ONCE
 
     def _takes_suspects(self) -> bool:
         return all(run.interruptions < leases.SUSPECT_AFTER for run in list(self.held.values()))
