@@ -13,7 +13,7 @@ def measure():
     for name, size in SIZES.items():
         with installed(PYTHONPATH=str(ROOT)) as firstwatch:
             printed = firstwatch.run(
-                "shell", "-v0", "-c", f"from tests.benchmarks.history import fill; fill({size})"
+                "shell", "-v0", "-c", f"from tests.support.history import fill; fill({size})"
             ).stdout
             session, token, *paths = re.findall(r"^> (.+)", printed, re.M)
             firstwatch.serve()
