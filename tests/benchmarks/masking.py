@@ -87,5 +87,5 @@ def measure():
         made = seconds(lambda _: [masker(usernames=members) for _ in range(1000)], "")
         yield f"a short clean text: {short * 1000:.0f} µs; a new masker: {made * 1000:.0f} µs"
         for unit in REPETITIVE:
-            small, large = (seconds(ours, unit * (size // len(unit)), 2) for size in (50_000, 200_000))
-            yield f"{unit!r} repeated: {large * 1000:.0f} ms for 200 kB, {large / small:.1f} times as long as for 50 kB"
+            small, large = (seconds(ours, unit * (size // len(unit)), 1) for size in (200_000, 800_000))
+            yield f"{unit!r} repeated: {large * 1000:.0f} ms for 800 kB, {large / small:.1f} times as long as for 200 kB"
