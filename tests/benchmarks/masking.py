@@ -1,5 +1,6 @@
 """Masking in one process: ours beside stock Presidio's recognisers, neither with a model or a network."""
 
+import gc
 import os
 import random
 import time
@@ -78,6 +79,7 @@ def measure():
     offline = import_module("tldextract").TLDExtract(suffix_list_urls=(), cache_dir=None)
     with patch("tldextract.extract", offline), patch("socket.socket.connect", side_effect=AssertionError("network")):
         stock = stock_presidio()
+        gc.freeze()  # or one collection of all that has been imported lands in some timing
         for name, lines in (("logs", log_lines(20_000)), ("dense text", dense_lines(10_000))):
             text = "\n".join(lines)
             rates = len(text) / 1e6 / seconds(ours, text), 0.02 / seconds(stock, text[:20_000])
@@ -88,4 +90,4 @@ def measure():
         yield f"a short clean text: {short * 1000:.0f} µs; a new masker: {made * 1000:.0f} µs"
         for unit in REPETITIVE:
             small, large = (seconds(ours, unit * (size // len(unit)), 1) for size in (200_000, 800_000))
-            yield f"{unit!r} repeated: {large * 1000:.0f} ms for 800 kB, {large / small:.1f} times as long as for 200 kB"
+            yield f"{unit!r} repeated: {large * 1000:.0f} ms for 800 kB, {large / small:.1f} times that for 200 kB"
