@@ -24,7 +24,8 @@ class MuteForm(SettingForm):
         widgets = {"until": forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")}
 
     def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, instance=Mute(project=project), **kwargs)
+        super().__init__(*args, **kwargs)
+        self.instance.project = project
         fields: Any = self.fields
         fields["labels"] = field_for(Mute._meta.get_field("labels"))
         fields["source"].queryset, fields["source"].empty_label = Source.objects.filter(project=project), "Any source"

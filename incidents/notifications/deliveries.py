@@ -33,7 +33,7 @@ def routes_due() -> set[Route]:
 
 
 def route_of(delivery: Delivery) -> Route:
-    return delivery.project_id, delivery.route, delivery.channel_id, delivery.channel and delivery.channel.kind
+    return delivery.project_id, delivery.route, delivery.channel_id, getattr(delivery.channel, "kind", None)
 
 
 def most_at_once(route: Route) -> int:

@@ -20,7 +20,7 @@ MINUTE = timedelta(minutes=1)
 
 def within_rate(channel: Channel, pending: Any, now: datetime) -> Any:
     """Those of the `pending` deliveries that may go by themselves. The others are gathered."""
-    recent = Delivery.objects.filter(channel=channel, tried_at__gt=now - MINUTE).order_by("-tried_at")
+    recent: Any = Delivery.objects.filter(channel=channel, tried_at__gt=now - MINUTE).order_by("-tried_at")
     singles = list(recent.exclude(kind=Kind.DIGEST).values_list("tried_at", flat=True)[:MOST_A_MINUTE])
     fresh = pending.filter(attempts=0).exclude(kind=Kind.DIGEST)
     allowed = list(fresh.order_by("severity", "pk").values_list("pk", flat=True)[: MOST_A_MINUTE - len(singles)])

@@ -19,7 +19,7 @@ def send_note(incident: Incident, note: str) -> None:
 
 
 def send_resolutions(incidents: list[Incident]) -> None:
-    by_id = {incident.pk: incident for incident in incidents}
+    by_id: dict[int | None, Incident] = {incident.pk: incident for incident in incidents}
     outbox.put(
         _following(page, incident, Kind.RESOLUTION, page.key, f"[Resolved] {incident}", "The incident is resolved.")
         for page in _pages(incidents, Kind.RESOLUTION)
