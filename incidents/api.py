@@ -3,6 +3,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins
 from rest_framework.decorators import action
+from rest_framework.filters import SearchFilter
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -17,12 +18,14 @@ class AlertSerializer(RowSerializer):
     class Meta:
         model = Alert
         exclude = ["project", "waits_in", "occurrences"]
+        read_only_fields = ["incident"]
 
 
 class AlertViewSet(ReadViewSet):
     queryset = Alert.objects.select_related("source")
     serializer_class = AlertSerializer
-    filterset_fields = ["status", "incident_id"]
+    filterset_fields = {name: ["exact"] for name in ("status", "severity", "muted", "incident_id", "source__slug")}
+    filterset_fields["incident_id"].append("isnull")
 
 
 class EntrySerializer(RowSerializer):
@@ -58,7 +61,9 @@ def _transition(service: Any) -> Any:
 class IncidentViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, ReadViewSet):
     queryset = Incident.objects.select_related("policy", "assignee")
     serializer_class = IncidentSerializer
-    filterset_fields = ["status"]
+    filter_backends = [*ReadViewSet.filter_backends, SearchFilter]
+    filterset_fields = ["status", "severity", "assignee__username", "policy__slug"]
+    search_fields = ["title"]
 
     acknowledge = _transition(services.acknowledge)
     resolve = _transition(services.resolve)
@@ -92,7 +97,7 @@ class TaskSerializer(RowSerializer):
 class TaskViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, ReadViewSet):
     queryset = Task.objects.select_related("assignee", "incident")
     serializer_class = TaskSerializer
-    filterset_fields = ["status", "incident_id"]
+    filterset_fields = ["status", "incident_id", "assignee__username"]
 
 
 routes = [("alerts", AlertViewSet), ("incidents", IncidentViewSet), ("tasks", TaskViewSet)]

@@ -11,7 +11,8 @@ from rest_framework.response import Response
 from policies import configuration, people
 from policies.access import access_of
 from policies.accounts.services import invitation_for
-from policies.base.api import NamedViewSet, Pages, ReadViewSet, SettingViewSet
+from policies.base.api import Endpoint, NamedViewSet, ReadViewSet, SettingViewSet, SuperuserViewSet
+from policies.base.errors import Conflict
 from policies.base.serializers import Group, RowSerializer, SettingSerializer, renamed
 from policies.models import AuditEntry, Member, Plan, Project, ServiceAccount
 from policies.roles import Role
@@ -42,12 +43,11 @@ class ProjectSerializer(SettingSerializer):
         return Project()
 
 
-class ProjectViewSet(viewsets.ModelViewSet):
+class ProjectViewSet(Endpoint, viewsets.ModelViewSet):
     """Members read a project and its admins change it. Only a superuser adds or deletes one."""
 
     queryset = Project.objects.none()
     serializer_class = ProjectSerializer
-    pagination_class = Pages
     lookup_field = "slug"
     lookup_url_kwarg = "project"
     lookup_value_regex = r"[\w-]+"
@@ -78,19 +78,16 @@ class PlanSerializer(RowSerializer):
         exclude = ["id"]
 
 
-class PlanViewSet(viewsets.ModelViewSet):
+class PlanViewSet(SuperuserViewSet):
     queryset = Plan.objects.all()
     serializer_class = PlanSerializer
-    pagination_class = Pages
     lookup_field = "slug"
     lookup_value_regex = r"[\w-]+"
-    http_method_names = ["get", "post", "put", "patch", "head", "options"]
-    required_role = None
 
-    def check_permissions(self, request: Request) -> None:
-        super().check_permissions(request)
-        if not request.user.is_superuser:
-            raise PermissionDenied("Only a superuser edits plans.")
+    def perform_destroy(self, instance: Plan) -> None:
+        if slugs := list(instance.project_set.values_list("slug", flat=True)):
+            raise Conflict(f"{instance} is the plan of: {', '.join(slugs)}.")
+        instance.delete()
 
 
 class MemberSerializer(SettingSerializer):

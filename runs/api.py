@@ -23,11 +23,12 @@ from runs.statistics.figures import RANGES, USUAL_RANGE, figures_of
 class RunSerializer(RowSerializer):
     agent = serializers.CharField(source="agent_slug")
     incident = serializers.IntegerField(source="incident_id", allow_null=True)
+    trigger = serializers.IntegerField(source="trigger_id", allow_null=True)
 
     class Meta:
         model = Run
         fields = [
-            *["id", "kind", "agent", "incident", "cause", "subject", "status", "reason", "answer"],
+            *["id", "kind", "agent", "incident", "trigger", "cause", "subject", "status", "reason", "answer"],
             *["turns", "tokens", "cost", "seconds", "created_at", "started_at", "ended_at"],
         ]
 
@@ -36,6 +37,11 @@ class StepSerializer(RowSerializer):
     class Meta:
         model = Step
         exclude = ["id", "run"]
+
+
+class OutputSerializer(serializers.Serializer):
+    type = serializers.CharField(source="content_type.model", help_text="Such as task, approval, memory or report.")
+    id = serializers.IntegerField(source="object_id")
 
 
 class RunViewSet(ReadViewSet):
@@ -50,6 +56,12 @@ class RunViewSet(ReadViewSet):
     @action(detail=True, role=Role.VIEWER)
     def steps(self, request: Request, **_: Any) -> Response:
         return self.listed(self.item.steps.all(), StepSerializer)
+
+    @extend_schema(responses=OutputSerializer(many=True))
+    @action(detail=True, role=Role.VIEWER)
+    def outputs(self, request: Request, **_: Any) -> Response:
+        """What the run made."""
+        return self.listed(self.item.outputs.select_related("content_type"), OutputSerializer)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"], role=Role.CONTRIBUTOR)
@@ -68,7 +80,8 @@ class RangeSerializer(serializers.Serializer):
 
 class AgentViewSet(PreviewsPrivacy, NamedViewSet):
     queryset = Agent.objects.select_related("project", "provider", "service_account").prefetch_related(
-        *(link.name for link in Agent._meta.many_to_many), "actions", "triggers__policy", "triggers__source"
+        *(link.name for link in Agent._meta.many_to_many),
+        *["actions__roster", "actions__channel", "triggers__policy", "triggers__source"],
     )
     serializer_class = AgentSerializer
 

@@ -49,7 +49,9 @@ class ConfirmationSerializer(RowSerializer):
 
 
 class SourceTestSerializer(Strict):
-    body = serializers.CharField(default="", write_only=True, help_text="As the sender posts it. By default a sample.")
+    body = serializers.CharField(
+        default="", allow_blank=True, write_only=True, help_text="As the sender posts it. By default a sample."
+    )
     preview = serializers.BooleanField(default=False, write_only=True, help_text="Store nothing.")
     outcome = serializers.CharField(read_only=True)
     events = serializers.ListField(child=serializers.CharField(), read_only=True)

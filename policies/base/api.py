@@ -1,10 +1,13 @@
 """What every part of the API is built on. A subject lists its view sets in `api.routes`."""
 
+import logging
 from functools import cached_property
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
+from django.conf import settings
+from django.core.exceptions import PermissionDenied, RequestDataTooBig
 from django.core.exceptions import ValidationError as ModelValidationError
+from django.db import IntegrityError
 from django.http import Http404
 from rest_framework import exceptions, mixins, pagination, serializers, viewsets
 from rest_framework.fields import get_error_detail
@@ -15,17 +18,23 @@ from rest_framework.views import exception_handler
 from policies import configuration
 from policies.access import access_of
 from policies.base.errors import Conflict
+from policies.base.requests import BoundedJSON, Filters
 from policies.models import Project
 from policies.roles import Role
+
+logger = logging.getLogger(__name__)
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Conflict):
         return Response({"detail": str(error)}, status=409)
+    if isinstance(error, IntegrityError):  # validation found nothing wrong, so another request came between
+        logger.warning("A request lost a race at %s.", context["request"].path, exc_info=error)
+        return Response({"detail": "Another request has just added or deleted the same thing. Try again."}, status=409)
+    if isinstance(error, RequestDataTooBig):
+        return Response({"detail": f"The body is larger than {settings.MAX_BODY_BYTES // 2**20} MiB."}, status=413)
     if isinstance(error, ModelValidationError):
         error = exceptions.ValidationError(get_error_detail(error))
-    if isinstance(error, RecursionError):
-        error = exceptions.ParseError("The JSON is nested too deeply.")
     if isinstance(error, Http404):
         error = exceptions.NotFound()
     return exception_handler(error, context)
@@ -37,11 +46,27 @@ class Pages(pagination.PageNumberPagination):
     max_page_size = 500
 
 
-class ReadViewSet(viewsets.ReadOnlyModelViewSet):
+class Endpoint(viewsets.GenericViewSet):
+    pagination_class = Pages
+    parser_classes = [BoundedJSON]
+    filter_backends = [Filters]
+    lookup_value_regex = r"[0-9]{1,18}"
+
+
+class SuperuserViewSet(Endpoint, viewsets.ModelViewSet):
+    """For what belongs to the installation, and to no project."""
+
+    required_role = None
+
+    def check_permissions(self, request: Request) -> None:
+        super().check_permissions(request)
+        if not request.user.is_superuser:
+            raise PermissionDenied("Only a superuser may do this.")
+
+
+class ReadViewSet(Endpoint, viewsets.ReadOnlyModelViewSet):
     """Reading and writing need the model's roles. An extra action declares its own: `@action(..., role=...)`."""
 
-    pagination_class = Pages
-    lookup_value_regex = r"\d{1,18}"
     role: Role | None = None
     queryset: Any
 

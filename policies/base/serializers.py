@@ -1,6 +1,7 @@
 """One serializer for each setting serves the API and the project file. The rules themselves are on the model."""
 
 import copy
+import math
 from typing import Any
 
 from django.core.exceptions import ValidationError as ModelValidationError
@@ -12,6 +13,17 @@ from policies import configuration
 from policies.base import fields
 from policies.base.models import ProjectModel
 from policies.base.text import nearest, storable
+
+MOST_PARTS = 100
+
+
+class FiniteField(serializers.FloatField):
+    """NaN would pass every bound, and no JSON could show it again."""
+
+    def to_internal_value(self, data: Any) -> float:
+        if not math.isfinite(number := super().to_internal_value(data)):
+            self.fail("invalid")
+        return number
 
 
 class NameChoiceField(serializers.ChoiceField):
@@ -76,6 +88,7 @@ class Strict(serializers.Serializer):
 
 class RowSerializer(Strict, serializers.ModelSerializer):
     serializer_choice_field = NameChoiceField
+    serializer_field_mapping = {**serializers.ModelSerializer.serializer_field_mapping, models.FloatField: FiniteField}
 
     def build_standard_field(self, field_name: str, model_field: Any) -> Any:
         kind, options = super().build_standard_field(field_name, model_field)
@@ -120,6 +133,10 @@ class SettingSerializer(RowSerializer):
     """
 
     change: configuration.Change
+
+    @classmethod
+    def many_init(cls, *args: Any, **kwargs: Any) -> Any:
+        return super().many_init(*args, **{"max_length": MOST_PARTS} | kwargs)
 
     def create(self, validated_data: dict[str, Any]) -> Any:
         return self.update(self.new(), validated_data)
