@@ -62,6 +62,13 @@ class ProjectViewSet(Endpoint, viewsets.ModelViewSet):
         if self.action in ("create", "destroy") and not request.user.is_superuser:
             raise PermissionDenied("Only a superuser adds or deletes a project.")
 
+    def update(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        # Before validation, which would tell whether another project has that slug.
+        renames = isinstance(request.data, dict) and request.data.get("slug", kwargs["project"]) != kwargs["project"]
+        if renames and not request.user.is_superuser:
+            raise PermissionDenied("Only a superuser changes a project's slug.")
+        return super().update(request, *args, **kwargs)
+
     def get_queryset(self) -> Any:
         return access_of(self.request).projects().select_related("plan")
 

@@ -121,7 +121,10 @@ class _Application:
         providers = {row.slug: row for row in Provider.objects.filter(project=self.context["project"])}
         path = ("project", "default_provider")
         if str(slug) in providers:
+            said = len(self.report.changes)
             self._save(sections()["providers"], providers[slug], {"is_default": True}, path)
+            if f"Added provider {slug}" in self.report.changes:
+                del self.report.changes[said:]
         else:
             self.problems.append((path, f"There is no provider “{slug}”. {nearest(slug, providers)}"))
 

@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
+from django.db import transaction
 from drf_spectacular.utils import extend_schema
 from knox.models import AuthToken
 from rest_framework import mixins, serializers
@@ -10,6 +11,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from policies import configuration
 from policies.base.api import Endpoint, SuperuserViewSet
 from policies.base.errors import Conflict
 from policies.base.serializers import RowSerializer, Strict
@@ -86,9 +88,13 @@ class UserViewSet(SuperuserViewSet):
     serializer_class = UserSerializer
     filterset_fields = ["username", "is_active", "is_superuser"]
 
+    @transaction.atomic
     def perform_destroy(self, instance: User) -> None:
-        if instance == self.request.user:
+        actor: Any = self.request.user
+        if instance == actor:
             raise Conflict(_LOCKED_OUT)
+        for member in instance.member_set.all():  # so that each project's audit log has it
+            configuration.delete(member, actor)
         instance.delete()
 
 

@@ -110,7 +110,7 @@ def test_a_finding_has_its_evidence_and_a_dry_runs_is_not_listed(shop, model):
     assert [output["type"] for output in shop.listed(f"runs/{run.pk}/outputs/")] == ["entry"]
 
 
-def test_a_superuser_manages_accounts_but_cannot_lock_themselves_out(root):
+def test_a_superuser_manages_accounts_but_cannot_lock_themselves_out(shop, root):
     assert "password" in root.post("/api/v1/users/", {"username": "new", "password": "123"}).json()
     made = root.post("/api/v1/users/", {"username": "new", "password": "tulip meadow"}).json()
     person = User.objects.get(username="new")
@@ -118,8 +118,9 @@ def test_a_superuser_manages_accounts_but_cannot_lock_themselves_out(root):
     theirs = client_of(person)
     assert root.patch(f"/api/v1/users/{person.pk}/", {"is_active": False}).status_code == 200
     assert theirs.get("/api/v1/projects/").status_code == 401
-    assert root.delete(f"/api/v1/users/{person.pk}/").status_code == 204
-    own = f"/api/v1/users/{User.objects.get().pk}/"
+    assert root.delete(f"/api/v1/users/{shop.user('viewer').pk}/").status_code == 204
+    assert shop.listed("audit/?action=MEMBERSHIP_CHANGE&actor=root")[0]["subject"] == "member shop-viewer"
+    own = f"/api/v1/users/{User.objects.get(username='root').pk}/"
     assert root.patch(own, {"is_superuser": False}).status_code == root.delete(own).status_code == 409
 
 
@@ -138,3 +139,9 @@ def test_people_change_their_own_address_and_password_and_nothing_else(shop):
 def test_a_plan_in_use_cannot_be_deleted(shop, root):
     assert "shop" in root.delete("/api/v1/plans/standard/").json()["detail"]
     assert root.delete("/api/v1/plans/starter/").status_code == 204
+
+
+def test_only_a_superuser_changes_the_slug_of_a_project(shop, root):
+    assert shop.api("patch", "", {"slug": "shop", "name": "Store"}).status_code == 200
+    assert shop.api("patch", "", {"slug": "store"}).status_code == 403
+    assert root.patch("/api/v1/projects/shop/", {"slug": "store"}).json()["slug"] == "store"
