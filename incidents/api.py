@@ -1,7 +1,7 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins
+from rest_framework import mixins, serializers
 from rest_framework.decorators import action
 from rest_framework.filters import SearchFilter
 from rest_framework.request import Request
@@ -15,10 +15,15 @@ from policies.roles import Role
 
 
 class AlertSerializer(RowSerializer):
+    lapse = serializers.SerializerMethodField(help_text="Why it ended, unless it fires or its sender resolved it.")
+
     class Meta:
         model = Alert
         exclude = ["project", "waits_in", "occurrences"]
         read_only_fields = ["incident"]
+
+    def get_lapse(self, alert: Alert) -> str:
+        return "" if alert.is_firing else alert.lapse
 
 
 class AlertViewSet(ReadViewSet):
@@ -94,10 +99,4 @@ class TaskSerializer(RowSerializer):
         return services.save_task(instance, **validated_data)
 
 
-class TaskViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, ReadViewSet):
-    queryset = Task.objects.select_related("assignee", "incident")
-    serializer_class = TaskSerializer
-    filterset_fields = ["status", "incident_id", "assignee__username"]
-
-
-routes = [("alerts", AlertViewSet), ("incidents", IncidentViewSet), ("tasks", TaskViewSet)]
+routes = [("alerts", AlertViewSet), ("incidents", IncidentViewSet)]

@@ -62,10 +62,22 @@ def read(file: BinaryIO, environment: Any = os.environ) -> Document:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         said = f"line {mark.line + 1}: {getattr(error, 'problem', '')}" if mark else getattr(error, "reason", "")
-        raise FileError([((), f"Not valid YAML: {said}.")]) from None
+        raise FileError([((), f"Not valid YAML: {said}.{_hint(mark.buffer) if mark else ''}")]) from None
     if not isinstance(root, yaml.MappingNode):
         raise FileError([((), "The file must be a mapping, with a “project” key.")])
     return Document(_plain(root, 0, iter(range(MAX_VALUES)), environment), root)
+
+
+def _hint(text: str) -> str:
+    """For the usual slips of pasting, which cannot be seen or which YAML words obscurely."""
+    for number, line in enumerate(text.splitlines(), 1):
+        if line.startswith("```"):
+            return f" Take out the Markdown fence on line {number}."
+        if line.lstrip(" ").startswith("\t"):
+            return f" Line {number} is indented with a tab: use spaces."
+        if ":\xa0" in line or line.lstrip(" -").startswith("\xa0"):
+            return f" Line {number} has a no-break space: use a plain one."
+    return ""
 
 
 def _plain(node: yaml.Node, depth: int, budget: Iterator[int], environment: Any) -> Any:

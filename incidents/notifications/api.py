@@ -1,11 +1,12 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from incidents.notifications import services
+from incidents.notifications import health, services
 from incidents.notifications.models import Delivery
 from policies.base.api import NamedViewSet, ReadViewSet
 from policies.base.serializers import RowSerializer
@@ -21,10 +22,29 @@ class DeliverySerializer(RowSerializer):
         fields += ["created_at", "tried_at"]
 
 
+class WarningsSerializer(serializers.Serializer):
+    silent_policies = serializers.ListField(child=serializers.CharField(), help_text="They tell nobody.")
+    failing_channels = serializers.DictField(child=serializers.CharField(), help_text="Each with its latest error.")
+    mail_error = serializers.CharField()
+
+
 class DeliveryViewSet(ReadViewSet):
     queryset = Delivery.objects.prefetch_related("incident", "digest")
     serializer_class = DeliverySerializer
     filterset_fields = ["status", "kind", "incident_id"]
+
+    @extend_schema(responses=WarningsSerializer)
+    @action(detail=False, role=Role.VIEWER)
+    def warnings(self, request: Request, **_: Any) -> Response:
+        """Why a page might reach nobody, as the home page warns."""
+        channels = health.channels(self.project).filter(enabled=True)
+        return Response(
+            {
+                "silent_policies": [policy.slug for policy in health.silent_policies(self.project)],
+                "failing_channels": {one.slug: one.last_error for one in channels if one.last_error},
+                "mail_error": health.mail_error(self.project),
+            }
+        )
 
 
 def _test(role: Role) -> Any:

@@ -17,7 +17,7 @@ class TriggerSerializer(SettingSerializer):
 class TriggerViewSet(SettingViewSet):
     queryset = Trigger.objects.select_related("agent", "policy", "source").prefetch_related("state")
     serializer_class = TriggerSerializer
-    filterset_fields = ["when"]
+    filterset_fields = ["when", "agent__slug", "policy__slug"]
 
 
 routes = [("triggers", TriggerViewSet)]

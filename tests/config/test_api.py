@@ -93,21 +93,22 @@ def test_lists_filter_as_the_pages_do_and_give_away_no_id_of_another_project(sho
     disk, _ = shop.alert("DiskFull", severity="critical"), shop.alert("Slow", severity="low")
     for query in ("severity=critical", "search=diskf"):
         assert [row["id"] for row in shop.listed(f"incidents/?{query}")] == [disk.pk]
-    assert [row["title"] for row in shop.listed(f"alerts/?incident_id={disk.pk}")] == ["DiskFull"]
+    assert [(row["title"], row["lapse"]) for row in shop.listed(f"alerts/?incident_id={disk.pk}")] == [("DiskFull", "")]
     assert shop.listed("alerts/?incident_id__isnull=true") == []
     assert shop.listed(f"alerts/?incident_id={theirs.pk}") == shop.listed("alerts/?incident_id=987654") == []
     for query in ("severity=bad", "incident_id=nan", f"incident_id={2**63}", "source__slug=%00"):
         assert shop.api("get", f"alerts/?{query}").status_code == 400
 
 
-def test_a_finding_has_its_evidence_and_a_dry_runs_is_not_listed(shop, model):
-    shop.agent()
+def test_what_a_run_found_and_made_is_listed_and_nothing_of_a_dry_run(shop, model):
+    shop.agent(actions=[{"type": "annotate"}, {"type": "create_task"}])
     incident = shop.alert()
     run = shop.run(incident=incident)
     shop.run(incident=incident, how="test")
     [finding] = shop.listed(f"findings/?incident_id={incident.pk}", role="viewer")
     assert (finding["run"], finding["text"], finding["evidence"][0]["label"]) == (run.pk, run.answer, "E1")
-    assert [output["type"] for output in shop.listed(f"runs/{run.pk}/outputs/")] == ["entry"]
+    assert [output["type"] for output in shop.listed(f"runs/{run.pk}/outputs/")] == ["entry", "task"]
+    assert [task["run"] for task in shop.listed("tasks/")] == [run.pk]
 
 
 def test_a_superuser_manages_accounts_but_cannot_lock_themselves_out(shop, root):
@@ -145,3 +146,8 @@ def test_only_a_superuser_changes_the_slug_of_a_project(shop, root):
     assert shop.api("patch", "", {"slug": "shop", "name": "Store"}).status_code == 200
     assert shop.api("patch", "", {"slug": "store"}).status_code == 403
     assert root.patch("/api/v1/projects/shop/", {"slug": "store"}).json()["slug"] == "store"
+
+
+def test_it_warns_of_a_policy_that_tells_nobody(shop):
+    warnings = shop.api("get", "deliveries/warnings/", role="viewer").json()
+    assert warnings == {"silent_policies": ["everything"], "failing_channels": {}, "mail_error": ""}

@@ -124,6 +124,8 @@ def test_a_file_saved_on_windows_applies_like_a_clean_one(apply, encoding):
         ("    provider: main", "    name: again", "line 22: this key is given twice"),
         ("slug: spare", "slug: main", "line 6, providers[1]: main is listed twice."),
         ("    prompt: |", "    description: |", "line 17, agents[0].prompt: This field cannot be blank."),
+        ("    name: Checkout", "\tname: Checkout", "Line 18 is indented with a tab"),
+        ("slug: main", "slug:\xa0main", "Line 6 has a no-break space"),
     ],
 )
 def test_a_mistake_is_refused_with_its_place_and_nothing_is_applied(apply, right, wrong, message):
