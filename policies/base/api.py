@@ -49,7 +49,7 @@ class Pages(pagination.PageNumberPagination):
 class Endpoint(viewsets.GenericViewSet):
     pagination_class = Pages
     parser_classes = [BoundedJSON]
-    filter_backends = [Filters]
+    filter_backends: Any = [Filters]
     lookup_value_regex = r"[0-9]{1,18}"
 
 
