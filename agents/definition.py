@@ -172,8 +172,8 @@ def _problem(agent: Agent, model: Model, connections: list[Connection]) -> str:
         return "The agent is switched off."
     if model.provider and not model.name and not agent.built_in:
         return f"The agent names no model, and the provider {model.provider} has no default model."
-    reasons = (
-        one.why_unusable() or (not agent.built_in and one.why_not_with(agent.regions.get(one.slug)))
-        for one in connections
-    )
-    return next(filter(None, reasons), "")
+    for connection in connections:
+        regions = "" if agent.built_in else connection.why_not_with(agent.regions.get(connection.slug))
+        if reason := connection.why_unusable() or regions:
+            return reason
+    return ""

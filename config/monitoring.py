@@ -62,9 +62,9 @@ class _Collector:
 
     def collect(self) -> Iterator[Metric]:
         now = timezone.now()
-        runs, usage, incidents = (
-            model.objects.filter(project__in=self.projects).order_by() for model in (Run, Usage, Incident)
-        )
+        runs: Any = Run.objects.filter(project__in=self.projects).order_by()
+        incidents: Any = Incident.objects.filter(project__in=self.projects).order_by()
+        usage = Usage.objects.filter(project__in=self.projects).order_by()
         queued = dict.fromkeys(self.projects, (0, now))
         waiting = runs.filter(status=Run.Status.QUEUED).values_list("project")
         queued |= {pk: (count, oldest) for pk, count, oldest in waiting.annotate(Count("pk"), Min("created_at"))}

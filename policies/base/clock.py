@@ -11,6 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from django.db import InterfaceError, OperationalError
+
 from policies.base.db import reconnecting
 from policies.base.discovery import discover
 
@@ -59,6 +61,10 @@ async def _repeat(job: Job, thread: ThreadPoolExecutor) -> None:
                 more = await job.function()
             else:
                 more = await asyncio.get_running_loop().run_in_executor(thread, reconnecting, job.function)
+        except (OperationalError, InterfaceError) as error:
+            log.warning("The job %s cannot use the database: %s", job.function.__name__, str(error).partition("\n")[0])
+            await asyncio.sleep(2)
+            continue
         except Exception:
             log.exception("The job %s failed, and will be tried again", job.function.__name__)
         await asyncio.sleep(0.05 if more else job.seconds)

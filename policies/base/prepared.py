@@ -42,7 +42,8 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
         ]
         rows = build(*slots)
         compiler = rows.query.get_compiler("default")
-        return rows, compiler, *compiler.as_sql()
+        sql, marks = compiler.as_sql()
+        return rows, compiler, sql, marks
 
     def shape_of(argument: Any) -> tuple[type, int]:
         """A list is padded to a power of two, with its last item, so that a few statements serve every length."""

@@ -50,13 +50,13 @@ def _submit(session: Session) -> Approval:
         "runbook_mode": RunbookMode.SUGGEST,
         "trust": Trust.MANUAL,
     }
-    unasked = why_unasked(suggestion.plan, **modes)
+    unasked, doubt = why_unasked(suggestion.plan, **modes), session.finding and session.finding.doubt
     return propose(
         session.project,
         kind=KIND,
         title=plans.title(suggestion.plan),
         details=suggestion.reason,
-        finding=session.run.answer,
+        finding=f"**Not grounded.** {doubt}\n\n{session.run.answer}" if doubt else session.run.answer,
         payload=suggestion.plan | {"agent": modes},
         incident=session.incident,
         run_id=session.run.pk,

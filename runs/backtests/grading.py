@@ -27,5 +27,7 @@ def grade(run: Run, user: User, verdict: str, true_cause: str = "") -> Grade:
     given.save()
     cause = f" The true cause: {given.true_cause}" if given.true_cause else ""
     words = "partly right" if verdict == Grade.Verdict.PARTLY else verdict
-    incidents.write(finding.incident, Entry.Kind.EVENT, str(user), f"{finding.author} was graded {words}.{cause}")
+    # As a comment, the true cause is what the briefs of similar incidents quote.
+    kind = Entry.Kind.COMMENT if cause else Entry.Kind.EVENT
+    incidents.write(finding.incident, kind, str(user), f"{finding.author} was graded {words}.{cause}")
     return given

@@ -56,7 +56,8 @@ def _limit_in_sight(session: Session) -> str:
         return f"It had to answer at its limit of {limits.max_turns} turns."
     if not replies:
         return ""
-    if session.tokens_left < 2 * (sum(replies[-1].detail["tokens"]) + SHORTEST_REPLY):
+    latest = replies[-1].detail
+    if session.tokens_left < 2 * (max(sum(latest["tokens"]), latest["sent"]["tokens"]) + SHORTEST_REPLY):
         return f"It had to answer near its limit of {session.run.token_limit:,} tokens."
     if session.seconds_left < 2.5 * (limits.max_seconds - session.seconds_left) / len(replies):
         return f"It had to answer near its limit of {limits.max_seconds} seconds."

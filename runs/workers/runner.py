@@ -36,7 +36,8 @@ class Runner:
                 if await self.claim():
                     continue
             except DatabaseError as error:
-                log.warning("The runner cannot reach the database: %s", error)
+                log.warning("The runner cannot use the database: %s", str(error).partition("\n")[0])
+                await asyncio.sleep(1)
             timer = loop.call_later(POLL_SECONDS, self._wake.set)
             await self._wake.wait()
             timer.cancel()

@@ -190,7 +190,7 @@ def test_secrets_other_regions_and_other_namespaces_are_refused_before_anything_
     for result, (*_, words) in zip(ask(shop, model, *(row[:2] for row in table)), table, strict=True):
         assert result.startswith("Error:") and words in result, result
     shop.api("patch", "connections/aws/", {"slug": "renamed"})
-    assert "name no region" in ask(shop, model, table[4][:2])[0]
+    assert "Name a default region" in shop.run().reason
     assert len(site.requests) == sent
 
 

@@ -12,14 +12,14 @@ from collections import Counter
 import psutil
 import psycopg
 import pytest
-from aiohttp import web
 
 from tests.real.fleet import Fleet
 from tests.real.postgres import Postgres
 from tests.real.programs import program, running
 from tests.support.installation import Installation, triggered_agent
-from tests.support.loopback import Service, eventually, free_port
+from tests.support.loopback import eventually, free_port
 from tests.support.model import GROUNDED, call, calls, fails, says, turn_of
+from tests.support.receivers import Receiver
 from tests.support.senders import alertmanager_body
 
 FAULTS = int(os.environ.get("FAULTS", 10))
@@ -50,23 +50,22 @@ class Weather:
 
 @pytest.fixture
 def hook():
-    received = []
+    with contextlib.closing(Receiver()) as receiver:
+        yield receiver
 
-    async def handle(request):
-        received.append((request.headers["Idempotency-Key"], await request.text()))
-        return web.Response()
 
-    with contextlib.closing(Service(handle)) as service:
-        service.received = received
-        yield service
+def keys_of_pages(hook):
+    return [
+        sent["headers"]["webhook-id"]
+        for sent, body in zip(list(hook.requests), hook.got(), strict=False)
+        if body["kind"] == "page"
+    ]
 
 
 def set_up(firstwatch, scripted, hook, **limits):
     firstwatch.apply(
         scripted,
-        channels=[
-            {"slug": "hook", "kind": "webhook", "url": hook.url, "secret": "shared with the receiver", "paging": True}
-        ],
+        channels=[hook.webhook(paging=True)],
         policies=[{"slug": "everything", "group_by": ["alertname"], "stages": [{"channel": "hook"}]}],
         agents=[triggered_agent(actions=[{"type": "annotate"}, {"type": "create_task"}], limits=limits)],
     )
@@ -148,8 +147,7 @@ def test_nothing_is_lost_and_nothing_happens_twice_whatever_breaks(tmp_path, scr
         spent = "SELECT sum(tokens) FROM runs_spend WHERE key LIKE 'provider%' UNION SELECT sum(tokens) FROM runs_run"
         assert len(rows(firstwatch, spent)) == 1  # the two sums agree: no reservation is left over
         # A page whose outcome a crash left unknown is sent again, under the same key.
-        pages = lambda: {key for key, body in hook.received if "Likely" not in body and "without a model" not in body}  # noqa: E731
-        eventually(lambda: len(pages()) >= len(incidents), 120)
+        eventually(lambda: len(set(keys_of_pages(hook))) == len(incidents), 120, 1)
 
 
 @pytest.mark.parametrize("broker", ["database", "redis"])
@@ -168,9 +166,9 @@ def test_several_machines_share_the_load_and_hold_the_limits(tmp_path, postgres,
         body = alertmanager_body(*({"alertname": f"A{number}"} for number in range(40)))
         assert fleet.post(body) and fleet.post(body)  # once to each web process, as Alertmanager's replicas do
         eventually(lambda: firstwatch.count("runs/", status="completed") == 40, 90)
-        eventually(lambda: len(hook.received) >= 40, 30)
+        eventually(lambda: len(keys_of_pages(hook)) >= 40, 30)
         # A worker takes three runs at most, so more at once means that the load was shared.
         assert (len(scripted.requests), firstwatch.count("tasks/")) == (40, 40)
         assert 3 < scripted.most_in_flight <= 7
-        assert len({key for key, _ in hook.received}) == len(hook.received)
+        assert len(set(keys_of_pages(hook))) == len(keys_of_pages(hook)) == 40
         assert bool(rows(firstwatch, "SELECT 1 FROM django_q_ormq")) == (broker == "database")

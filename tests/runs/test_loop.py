@@ -26,7 +26,7 @@ def test_calls_of_one_turn_each_get_a_result_and_only_successes_get_a_label(shop
     assert read.startswith("[E3]") and "disk full" in read
     assert "limit: Input should be a valid integer" in bad_argument
     assert "Use one of: events, prom" in bad_source
-    assert "The tools are: read_events" in bad_tool
+    assert "no such tool" in bad_tool and "read_events" in bad_tool
 
 
 def test_a_shared_service_account_narrows_what_an_agent_may_do(shop, model):
