@@ -15,7 +15,7 @@ class AgentAdmin(SettingAdmin):
     list_select_related = ["provider", "project"]
     search_fields = ["slug", "name"]
     fieldsets = [
-        (None, {"fields": ["project", "slug", "name", "description", "enabled", "prompt"]}),
+        (None, {"fields": ["project", "name", "slug", "description", "enabled", "prompt"]}),
         ("Model", {"fields": ["provider", "model", "temperature", "max_reply_tokens", "reasoning"]}),
         ("Tools", {"fields": ["sources", "connections", "regions", "runbooks", "lookups", "skills"]}),
         ("Memory", {"fields": ["memory_keep", "memory_search"]}),

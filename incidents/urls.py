@@ -18,5 +18,6 @@ pages = [
     path("tasks/new/", views.new_task, name="new_task"),
     path("tasks/<int:pk>/", views.task, name="task"),
     path("tasks/<int:pk>/edit/", views.edit_task, name="edit_task"),
+    path("tasks/<int:pk>/done/", views.finish_task, name="finish_task"),
 ]
 menu = [MenuItem(10, "Incidents", "incidents"), MenuItem(12, "Alerts", "alerts"), MenuItem(20, "Tasks", "tasks")]

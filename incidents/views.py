@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from incidents import services
 from incidents.forms import IncidentForm, TaskForm
 from incidents.models import Alert, Incident, Task
-from policies.base.pages import FORM, PageRequest, button, page, paged
+from policies.base.pages import FORM, PageRequest, button, page, paged, searched
 from policies.roles import Role
 from policies.severity import Severity
 
@@ -17,8 +17,7 @@ _SHOWN = {"active": ["open", "acknowledged"], "resolved": ["resolved"], "all": I
 def incidents(request: PageRequest) -> HttpResponse:
     show = request.GET.get("show", "active")
     rows = Incident.objects.visible_to(request.access, request.project).filter(status__in=_SHOWN.get(show, []))
-    if words := request.GET.get("q", "").replace("\0", "").strip():
-        rows = rows.filter(title__icontains=words)
+    rows = searched(request, rows, "title", "service", "assignee__username")
     if (severity := request.GET.get("severity", "").upper()) in Severity.names:
         rows = rows.filter(severity=Severity[severity])
     context = {"page": paged(request, rows.select_related("assignee")), "show": show, "tabs": list(_SHOWN)}
@@ -39,7 +38,11 @@ def edit_incident(request: PageRequest, incident: Incident) -> HttpResponse:
     if form.is_valid():
         services.edit(incident, request.user, **form.cleaned_data)
         return redirect(incident)
-    return render(request, "components/form_page.html", {"title": f"Edit incident #{incident.pk}", "form": form})
+    return render(
+        request,
+        "components/form_page.html",
+        {"title": f"Edit incident #{incident.pk}", "form": form, "back": incident.get_absolute_url()},
+    )
 
 
 @button(Role.CONTRIBUTOR, Incident)
@@ -74,6 +77,7 @@ def alerts(request: PageRequest) -> HttpResponse:
     filters = {"firing": firing, "without an incident": firing | {"incident": None}, "muted": firing | {"muted": True}}
     filters["all"] = {}
     rows = Alert.objects.visible_to(request.access, request.project).filter(**filters.get(show, {}))
+    rows = searched(request, rows, "title", "labels")
     context = {"page": paged(request, rows.select_related("source")), "show": show, "tabs": list(filters)}
     return render(request, "incidents/alerts.html", context)
 
@@ -81,6 +85,7 @@ def alerts(request: PageRequest) -> HttpResponse:
 @page(Role.VIEWER)
 def tasks(request: PageRequest) -> HttpResponse:
     rows = Task.objects.visible_to(request.access, request.project).select_related("assignee")
+    rows = searched(request, rows, "title", "assignee__username")
     undone = rows.exclude(status=Task.Status.DONE)
     lists = {"to do": undone, "mine": undone.filter(assignee=request.user), "all": rows}
     show = request.GET.get("show", "to do")
@@ -106,6 +111,11 @@ def new_incident_task(request: PageRequest, incident: Incident) -> HttpResponse:
 @page(Role.CONTRIBUTOR, Task, FORM)
 def edit_task(request: PageRequest, task: Task) -> HttpResponse:
     return _task_form(request, task, "Edit task")
+
+
+@button(Role.CONTRIBUTOR, Task)
+def finish_task(request: PageRequest, task: Task) -> None:
+    services.save_task(task, status=Task.Status.DONE)
 
 
 def _task_form(request: PageRequest, task: Task, title: str) -> HttpResponse:

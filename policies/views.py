@@ -2,7 +2,7 @@ from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from policies.base.pages import PageRequest, page, paged
+from policies.base.pages import PageRequest, page, paged, searched
 from policies.models import AuditEntry
 from policies.roles import Role
 
@@ -19,4 +19,5 @@ _SHOWN = {
 def audit_log(request: PageRequest) -> HttpResponse:
     show = request.GET.get("show", "all")
     rows = AuditEntry.objects.visible_to(request.access, request.project).filter(_SHOWN.get(show, Q()))
+    rows = searched(request, rows, "actor", "action", "subject")
     return render(request, "policies/audit.html", {"page": paged(request, rows), "show": show, "tabs": list(_SHOWN)})

@@ -13,7 +13,7 @@ class ProviderAdmin(SettingAdmin):
     readonly_fields = ["serves"]
     buttons = ["test", "refresh_models"]
     fieldsets = [
-        (None, {"fields": ["project", "slug", "name", "is_default"]}),
+        (None, {"fields": ["project", "name", "slug", "is_default"]}),
         ("Endpoint", {"fields": ["kind", "base_url", "api", "api_key", "headers"]}),
         (
             "Defaults",

@@ -9,4 +9,4 @@ class SkillAdmin(SettingAdmin):
     list_display = ["slug", "name", "description", "project"]
     list_select_related = ["project"]
     search_fields = ["slug", "name", "description"]
-    fields = ["project", "slug", "name", "description", "text"]
+    fields = ["project", "name", "slug", "description", "text"]

@@ -1,11 +1,11 @@
 """One form for an agent and its parts, shown a step at a time. Nothing is kept between steps but the form itself."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
 from django import forms
 from django.db.models import Model
+from django.utils.text import slugify
 
 from agents.actions.models import Action
 from agents.models import MOST_ACTIONS, Agent
@@ -21,14 +21,20 @@ from policies.roles import Role
 @dataclass(frozen=True)
 class Step:
     name: str
+    purpose: str
     groups: dict[str, list[str]]
     parts: str = ""
 
 
 STEPS = [
-    Step("instructions", {"": ["name", "slug", "description", "prompt", "enabled"]}),
+    Step(
+        "instructions",
+        "What the agent is for. The prompt is all that it needs.",
+        {"": ["name", "slug", "description", "prompt", "enabled"]},
+    ),
     Step(
         "model",
+        "Which model it uses, and how much. The defaults suit most agents.",
         {
             "Model": ["provider", "model", "temperature", "max_reply_tokens", "reasoning"],
             "Limits of a run": ["max_turns", "max_seconds", "max_tokens"],
@@ -39,6 +45,7 @@ STEPS = [
     ),
     Step(
         "capabilities",
+        "What it can read, and what becomes of its answer.",
         {
             "Tools": ["sources", "connections", "regions", "runbooks", "lookups", "skills"],
             "What it may change": ["runbook_mode", "trust", "pipeline_mode", "service_account", "duties"],
@@ -47,13 +54,14 @@ STEPS = [
     ),
     Step(
         "memory",
+        "What it is told of the past before it starts.",
         {
             "Memory": ["memory_keep", "memory_search"],
             "Context": ["related_items", "related_look_back", "related_unit", "detection_items"],
         },
     ),
-    Step("triggers", {}, "triggers"),
-    Step("review", {}),
+    Step("triggers", "When it starts by itself.", {}, "triggers"),
+    Step("review", "Nothing has been created yet. All that is not listed is at its default.", {}),
 ]
 
 
@@ -86,6 +94,11 @@ class AgentForm(InProject):
             self.fields[name].disabled, self.fields[name].help_text = True, "Only an admin can change this."
         if not Connection.objects.filter(project=project, kind="aws").exists():
             del self.fields["regions"]
+        for name, words in {"provider": "The project's default", "service_account": "One of its own"}.items():
+            self.fields[name].empty_label = words  # type: ignore[attr-defined]
+        self.fields["provider"].help_text = ""
+        if not self.instance.pk:
+            self.fields["slug"].help_text += " Made from the name, if left empty."
         if self.instance.built_in:
             self.fields = {"enabled": self.fields["enabled"]}
 
@@ -96,10 +109,12 @@ class AgentForm(InProject):
 class PartForm(InProject):
     """An action or a trigger: its first field says what kind it is, and so which of the others count."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: Any, offered: dict[str, Any], **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            if isinstance(field, forms.ModelChoiceField):  # read once for all the rows
+                field.choices = offered[name] = offered.get(name) or list(iter(field.choices))  # type: ignore[arg-type]
         self.kind = next(iter(self.fields))
-        self.fields[self.kind].widget.attrs["data-shows"] = json.dumps(self.instance.FIELDS_FOR)
         if self.is_bound:
             used = self.instance.FIELDS_FOR.get(self[self.kind].data, ())
             self.data = self.data.copy()  # type: ignore[attr-defined]
@@ -131,10 +146,12 @@ class Wizard:
             kind = "type" if data["add"] == "actions" else "when"
             data[f"{data['add']}-{data[total]}-{kind}"] = _PARTS[str(data["add"])].model._meta.get_field(kind).default
             data[total] = str(int(str(data[total])) + 1)
+        if data is not None and not agent.pk and not data.get("slug"):
+            data["slug"] = slugify(str(data.get("name", "")))
         is_admin = request.access.has(Role.ADMIN, request.project.pk)
         self.form = AgentForm(data, instance=agent, initial=initial, project=request.project, is_admin=is_admin)
         self.parts = {
-            name: formset(data, instance=agent, prefix=name, form_kwargs={"project": request.project})
+            name: formset(data, instance=agent, prefix=name, form_kwargs={"project": request.project, "offered": {}})
             for name, formset in _PARTS.items()
             if name == "triggers" or not agent.built_in
         }
@@ -152,7 +169,9 @@ class Wizard:
             wrong = any(field.errors for fields in groups.values() for field in fields)
             wrong = wrong or (parts is not None and parts.is_bound and not parts.is_valid())
             if groups or parts is not None or (step.name == "review" and not self.agent.pk):
-                steps.append({"name": step.name, "groups": groups, "parts": parts, "wrong": wrong})
+                steps.append(
+                    {"name": step.name, "purpose": step.purpose, "groups": groups, "parts": parts, "wrong": wrong}
+                )
         return steps
 
     def is_valid(self) -> bool:

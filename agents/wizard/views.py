@@ -52,6 +52,7 @@ def _step(request: PageRequest, wizard: Wizard, **context: Any) -> HttpResponse:
         "wizard": wizard,
         "steps": steps,
         "current": current,
+        "previous": names[at - 1] if (at := names.index(current)) else "",
         "trouble": trouble,
         "summary": wizard.summary() if current == "review" and wizard.is_valid() else [],
         "models": sorted({name for one in providers_of(request.project).values() for name in one.models_served}),

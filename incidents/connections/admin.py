@@ -29,7 +29,7 @@ class ConnectionAdmin(SettingAdmin):
     buttons = ["verify", "activate", "suspend"]
     actions = ["verify_all", "suspend_all"]
     fieldsets = [
-        (None, {"fields": ["standing", "project", "slug", "name", "kind", "url", "description"]}),
+        (None, {"fields": ["standing", "project", "name", "slug", "kind", "url", "description"]}),
         (
             "What it allows",
             {"fields": ["possible", "operations", "read_only_tools", "paths", "namespaces", "open_to_built_in"]},

@@ -18,7 +18,7 @@ class FrameworkAdmin(SettingAdmin):
     list_display = ["slug", "name", "project"]
     list_select_related = ["project"]
     search_fields = ["slug", "name"]
-    fields = ["project", "slug", "name", "description"]
+    fields = ["project", "name", "slug", "description"]
 
 
 class RecordAdmin(SettingAdmin):

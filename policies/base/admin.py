@@ -15,7 +15,7 @@ from policies.access import access_of
 from policies.base.errors import Conflict
 from policies.base.fields import SecretField
 from policies.base.forms import PartFormSet, SettingForm, field_for
-from policies.base.models import ProjectModel
+from policies.base.models import NamedSetting, ProjectModel
 from policies.models import Project
 from policies.roles import Role
 
@@ -74,7 +74,8 @@ class ProjectAdminBase(Choices, Guarded, unfold.ModelAdmin):
     """Read-only, for records. `SettingAdmin` adds editing."""
 
     list_filter: Any = [("project", admin.RelatedOnlyFieldListFilter)]
-    show_full_result_count = False
+    list_before_template = "admin/purpose.html"
+    empty_value_display = "–"
     view_on_site: Any = False
     actions: Any = None
 
@@ -138,6 +139,7 @@ def _explained(request: HttpRequest, view: Any, *args: Any, **kwargs: Any) -> Ht
 class SettingAdmin(Audited, ProjectAdminBase):
     # Names of methods (request, item) that return a message, or raise Conflict. Each becomes a button on the form.
     buttons: list[str] = []
+    warn_unsaved_form = True
     change_form_outer_before_template = "admin/buttons.html"
 
     def changeform_view(self, request: HttpRequest, object_id: Any = None, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -152,6 +154,9 @@ class SettingAdmin(Audited, ProjectAdminBase):
             raise PermissionDenied
         messages.success(request, getattr(self, name)(request, item))
         return HttpResponseRedirect(request.get_full_path())
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return {"slug": ["name"]} if obj is None and issubclass(self.model, NamedSetting) else {}
 
     def button_labels(self) -> list[tuple[str, str]]:
         return [(name, name.replace("_", " ").capitalize()) for name in self.buttons]
@@ -190,6 +195,16 @@ class PartInline(Choices, unfold.StackedInline):
     formset = PartFormSet
     exclude = ["project"]
     extra = 0
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        links = [column.name for column in self.model._meta.fields if column.is_relation]
+        return super().get_queryset(request).select_related(*links)  # a row's heading may name them
+
+    def formfield_for_dbfield(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if field and db_field.is_relation:
+            field.choices = list(iter(field.choices))  # read once for all the rows
+        return field
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return True

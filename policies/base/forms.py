@@ -1,5 +1,6 @@
 """Form fields for our model fields, and the form that validates a setting as the API does."""
 
+import json
 from typing import Any
 
 from django import forms
@@ -57,6 +58,15 @@ def field_for(column: Any, ticks: Any = forms.CheckboxSelectMultiple, **options:
 
 
 class SettingForm(forms.ModelForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        uses = getattr(self.instance, "FIELDS_FOR", None)
+        for field in self.fields.values():
+            choices = field.choices if isinstance(field, forms.TypedChoiceField) else []
+            # The kind of an action or a trigger says which of its other fields the page shows.
+            if uses and set(uses) <= {value for value, _ in choices}:  # type: ignore[union-attr,misc]
+                field.widget.attrs["data-shows"] = json.dumps(uses)
+
     def clean(self) -> dict[str, Any]:
         super().clean()
         for column in self.instance._meta.concrete_fields:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import reduce, wraps
+from operator import or_
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import ValidationError
 from django.core.paginator import Page, Paginator
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -107,6 +109,13 @@ def _came_from(request: PageRequest) -> Any:
 def declares_access(view: Any) -> bool:
     declared = ("public", "signed_in", "role", "admin_site", "model_admin")
     return any(hasattr(view, name) for name in declared) or hasattr(getattr(view, "cls", None), "required_role")
+
+
+def searched(request: HttpRequest, rows: Any, *columns: str) -> Any:
+    """The rows that have each word of the search box in one of `columns`."""
+    for word in request.GET.get("q", "").replace("\0", "")[:200].split()[:10]:
+        rows = rows.filter(reduce(or_, (Q(**{f"{column}__icontains": word}) for column in columns)))
+    return rows
 
 
 def paged(request: HttpRequest, rows: Any, size: int = 50) -> Page:

@@ -4,7 +4,9 @@ import json
 from datetime import datetime
 from typing import Any
 
+import re2
 from django import template
+from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
@@ -20,6 +22,19 @@ register.simple_tag(panels.panels, takes_context=True)
 def here(context: Any, route: str, *args: Any) -> str:
     """The address of a page in the current project."""
     return reverse(route, args=[context["project"].slug, *args])
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    drawing = '<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><use href="{}#{}"/></svg>'
+    return format_html(drawing, static("firstwatch/icons.svg"), name)
+
+
+@register.filter
+def gist(text: str) -> str:
+    """The first line of some Markdown, as plain text."""
+    line = text.strip().partition("\n")[0][:400]
+    return re2.sub(r"\*\*|`|^#+ | ?\[E\d+(, ?E\d+)*\]", "", line)
 
 
 @register.filter

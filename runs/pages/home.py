@@ -1,6 +1,7 @@
 from datetime import timedelta
 from typing import Any
 
+from django.db.models import BooleanField, ExpressionWrapper, OuterRef, Q, Subquery
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -26,7 +27,7 @@ def home(request: PageRequest) -> HttpResponse:
     runs = list(Run.objects.visible_to(access, project).history().prefetch_related("incident")[:MOST_ROWS])
     mine = Task.objects.visible_to(access, project).filter(assignee=request.user).exclude(status=Task.Status.DONE)
     context = {
-        "incidents": active.order_by("severity", "-pk")[:MOST_ROWS],
+        "incidents": _with_causes(active).select_related("assignee").order_by("severity", "-pk")[:MOST_ROWS],
         "active": active.count(),
         "tasks": mine.select_related("assignee")[:MOST_ROWS],
         "runs": runs,
@@ -35,6 +36,13 @@ def home(request: PageRequest) -> HttpResponse:
         "no_runs": why_no_runs(project),
     }
     return render(request, "runs/home.html", context)
+
+
+def _with_causes(incidents: Any) -> Any:
+    """A model's answer counts only if it is grounded, since a list has no room for the warning."""
+    sound = Finding.objects.filter(Q(doubt="") | Q(by_model=False), incident=OuterRef("pk"), published=True)
+    leading = sound.order_by("-by_model", ExpressionWrapper(Q(author="Triage"), BooleanField()), "-pk")
+    return incidents.annotate(cause=Subquery(leading.values("text")[:1]))
 
 
 def _unanswered(latest: list[Run]) -> Run | None:

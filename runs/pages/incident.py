@@ -27,8 +27,9 @@ def incident(request: PageRequest, incident: Incident) -> HttpResponse:
         "live": any(run.is_live for run in runs) or incident.duties.filter(status="under_way").exists(),
         "alerts": incident.alerts.select_related("source").order_by("status", "severity", "-pk")[:MOST_ROWS],
         "alert_count": incident.alerts.count(),
+        "waiting": incident.approvals.waiting().count(),
         "timeline": list(incident.timeline.order_by("-pk")[:MOST_ROWS])[::-1],
-        "tasks": incident.tasks.all(),
+        "tasks": incident.tasks.select_related("assignee"),
         "agents": Agent.objects.visible_to(request.access, request.project).filter(enabled=True),
         "no_runs": why_no_runs(request.project),
     }

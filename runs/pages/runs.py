@@ -1,7 +1,7 @@
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from policies.base.pages import PageRequest, button, page, paged
+from policies.base.pages import PageRequest, button, page, paged, searched
 from policies.roles import Role
 from runs import services
 from runs.findings.citations import cited_evidence
@@ -15,6 +15,7 @@ def runs(request: PageRequest) -> HttpResponse:
     rows = Run.objects.visible_to(request.access, request.project).history().prefetch_related("incident")
     if (status := request.GET.get("status", "")) in Run.Status.values:
         rows = rows.filter(status=status)
+    rows = searched(request, rows, "agent_slug", "incident__title")
     return render(request, "runs/runs.html", {"page": paged(request, rows), "statuses": Run.Status.choices})
 
 

@@ -1,6 +1,12 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.model import call, calls, says
+
+
+@pytest.fixture
+def site(installation):
+    return installation
 
 
 def test_the_demo_ends_with_a_brief_when_there_is_no_model(installation, page, sign_in):
@@ -24,6 +30,6 @@ def test_with_a_model_a_citation_opens_its_evidence(installation, scripted, page
     sign_in("/p/demo/incidents/1/")
     expect(page.locator(".suspects > li").first).to_contain_text("Deploy payments 2.14.0")
     expect(page.locator("mark")).to_be_hidden()
-    page.get_by_role("link", name="E4").click()
+    page.get_by_role("link", name="E4").first.click()
     expect(page.locator("mark")).to_have_text("DB_POOL_SIZE: 5")
     expect(page.locator("mark")).to_be_visible()

@@ -10,13 +10,11 @@ ANSWER = """**Confirmed:** two controls are not implemented.
 """
 
 
-def test_a_person_imports_controls_asks_about_them_and_makes_tasks_of_the_answer(installation, scripted, page, sign_in):
-    scripted.delay = 0.5
-    scripted.script(
+def test_a_person_imports_controls_asks_about_them_and_makes_tasks_of_the_answer(site, page, sign_in):
+    site.model.delay = 0.5
+    site.model.script(
         calls(call("list_records", kind="controls", framework="NIS2", status=["not_implemented"])), says(ANSWER)
     )
-    installation.serve()
-    installation.apply(scripted)
     sign_in("/p/shop/register/")
     page.get_by_role("link", name="Import a file").click()
     file = {"name": "controls.csv", "mimeType": "text/csv", "buffer": FILES["controls"].encode()}

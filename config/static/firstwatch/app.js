@@ -9,13 +9,40 @@ document.addEventListener("click", (event) => {
   (evidence.querySelector("mark") || evidence).scrollIntoView({ block: "center" });
 });
 
-// A page that follows a live run keeps open what the reader had opened.
-let opened = [];
-document.addEventListener("htmx:beforeSwap", () => {
-  opened = [...document.querySelectorAll("details[id][open]")].map((details) => details.id);
+// A page that refreshes itself leaves the reader alone: it waits while they select or type, and keeps what they opened.
+document.addEventListener("htmx:beforeRequest", (event) => {
+  const { detail } = event;
+  if (detail.requestConfig.verb !== "get") return;
+  const isTyping = detail.target.contains(document.activeElement) && document.activeElement.matches("textarea, input");
+  if (document.hidden || isTyping || !getSelection().isCollapsed) event.preventDefault();
+});
+let folds = [];
+let focused = document.body;
+const stops = () => [...document.querySelectorAll("main :is(a, button, summary)")];
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (new URL(event.detail.xhr.responseURL).pathname === "/sign-in/") {
+    event.preventDefault();
+    location.reload();
+  }
+  folds = [...document.querySelectorAll("details[id]")].map((details) => [details.id, details.open]);
+  focused = document.activeElement;
 });
 document.addEventListener("htmx:afterSwap", () => {
-  for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
+  for (const [id, open] of folds) document.getElementById(id)?.toggleAttribute("open", open);
+  // Only onto the very same control, so that Enter never approves something else.
+  if (!focused.isConnected) stops().find((stop) => stop.isEqualNode(focused))?.focus({ preventScroll: true });
+});
+
+// A slash goes to the search box, and Ctrl+Enter sends a text.
+document.addEventListener("keydown", (event) => {
+  const search = document.querySelector("[type=search]");
+  if (event.key === "/" && search && !event.target.matches("input, textarea, select")) {
+    event.preventDefault();
+    search.select();
+  } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.matches("textarea")) {
+    const buttons = event.target.form.querySelectorAll("button");
+    if (buttons.length === 1) buttons[0].click();
+  }
 });
 
 document.addEventListener("change", (event) => {
@@ -28,8 +55,16 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-copy]");
   if (!button) return;
-  navigator.clipboard.writeText(document.getElementById(button.dataset.copy).textContent);
-  button.textContent = "Copied";
+  const source = document.getElementById(button.dataset.copy);
+  if (navigator.clipboard) {
+    navigator.clipboard.writeText(source.textContent);
+    button.textContent = "Copied";
+  } else {
+    // Browsers keep the clipboard from a site without TLS.
+    source.hidden = false;
+    getSelection().selectAllChildren(source);
+    button.textContent = "Selected: press Ctrl+C";
+  }
 });
 
 // An action or a trigger shows only the fields that its kind uses.
