@@ -11,8 +11,9 @@ from policies.base.admin import SettingAdmin
 
 @admin.register(Agent)
 class AgentAdmin(SettingAdmin):
-    list_display = ["slug", "name", "enabled", "built_in", "provider", "model", "project"]
+    list_display = ["slug", "name", "enabled", "provider", "model", "project"]
     list_select_related = ["provider", "project"]
+    list_filter = ["enabled", *SettingAdmin.list_filter]
     search_fields = ["slug", "name"]
     fieldsets = [
         (None, {"fields": ["project", "name", "slug", "description", "enabled", "prompt"]}),

@@ -10,7 +10,7 @@ from unfold import admin as unfold
 from unfold import forms as unfold_forms
 from unfold.widgets import UnfoldAdminTextInputWidget
 
-from policies import people
+from policies import configuration, people
 from policies.access import access_of
 from policies.accounts.services import invitation_for
 from policies.base.admin import Audited, Choices, ProjectAdminBase, SettingAdmin, SuperuserOnly
@@ -18,6 +18,11 @@ from policies.base.errors import Conflict
 from policies.base.forms import SettingForm
 from policies.models import AuditEntry, Member, Plan, Project, ServiceAccount
 from policies.roles import Role
+
+_ROLES = (
+    "A viewer reads. A contributor also works on incidents and tasks, runs agents and asks questions. An editor also "
+    "sets up agents and policies, and decides approvals. An admin also manages sources, credentials and members."
+)
 
 
 @admin.register(Project)
@@ -64,7 +69,8 @@ class NewMemberForm(SettingForm):
 class MemberAdmin(SettingAdmin):
     list_display = ["user", "role", "project"]
     search_fields = ["user__username"]
-    fields = ["project", "user", "role"]
+    list_filter = ["role", *SettingAdmin.list_filter]
+    fieldsets = [(None, {"fields": ["project", "user"]}), ("Role", {"fields": ["role"], "description": _ROLES})]
     buttons = ["invite"]
 
     def invite(self, request: Any, member: Member) -> str:
@@ -84,6 +90,7 @@ class MemberAdmin(SettingAdmin):
 
 @admin.register(ServiceAccount)
 class ServiceAccountAdmin(SettingAdmin):
+    fields = ["project", "name", "slug", "grants"]
     list_display = ["slug", "name", "project"]
     search_fields = ["slug", "name"]
 
@@ -92,11 +99,13 @@ class ServiceAccountAdmin(SettingAdmin):
 class AuditEntryAdmin(ProjectAdminBase):
     list_display = ["at", "actor", "action", "subject", "project"]
     search_fields = ["actor", "action", "subject"]
+    list_filter = ["action", *ProjectAdminBase.list_filter]
 
 
 @admin.register(Plan)
 class PlanAdmin(SuperuserOnly, unfold.ModelAdmin):
     list_display = ["name", "includes_ai", "runs_per_month", "dry_runs_per_month", "metered"]
+    search_fields = ["slug", "name"]
 
 
 class UserAdmin(SuperuserOnly, auth.UserAdmin, unfold.ModelAdmin):
@@ -106,3 +115,9 @@ class UserAdmin(SuperuserOnly, auth.UserAdmin, unfold.ModelAdmin):
     list_display = ["username", "email", "is_active", "is_superuser", "last_login"]
     list_filter = ["is_active", "is_superuser"]
     fieldsets = [(None, {"fields": ["username", "password", "email", "is_active", "is_superuser"]})]
+    actions = None
+
+    def delete_model(self, request: Any, obj: User) -> None:
+        for member in Member.objects.filter(user=obj):  # one by one, so that each project's audit log has it
+            configuration.delete(member, request.user)
+        super().delete_model(request, obj)

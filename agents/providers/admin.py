@@ -9,6 +9,7 @@ from policies.base.admin import SettingAdmin
 @admin.register(Provider)
 class ProviderAdmin(SettingAdmin):
     list_display = ["slug", "kind", "default_model", "is_default", "project"]
+    list_filter = ["kind", *SettingAdmin.list_filter]
     search_fields = ["slug", "name", "default_model"]
     readonly_fields = ["serves"]
     buttons = ["test", "refresh_models"]

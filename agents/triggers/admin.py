@@ -17,6 +17,7 @@ _FIELDSETS = [
 class TriggerAdmin(SettingAdmin):
     list_display = ["agent", "__str__", "project"]
     list_filter = [*SettingAdmin.list_filter, "when"]
+    search_fields = ["agent__slug", "agent__name", "policy__slug", "source__slug", "tag"]
     list_select_related = ["agent", "policy", "source", "project"]
     fieldsets = [(None, {"fields": ["project", "agent", "when", "tag"]}), *_FIELDSETS[1:]]
 

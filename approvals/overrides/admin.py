@@ -8,4 +8,5 @@ from policies.base.admin import SettingAdmin
 class OverrideAdmin(SettingAdmin):
     list_display = ["runbook", "target_role", "project"]
     list_select_related = ["runbook", "project"]
+    search_fields = ["runbook__slug", "target_role"]
     fields = ["project", "runbook", "target_role"]

@@ -48,9 +48,10 @@ class StepInline(PartInline):
 @admin.register(Runbook)
 class RunbookAdmin(SettingAdmin):
     list_display = ["slug", "name", "risk", "enabled", "version", "project"]
+    list_filter = ["risk", "enabled", *SettingAdmin.list_filter]
     search_fields = ["slug", "name"]
     fieldsets = [
-        (None, {"fields": ["project", "slug", "name", "description", "enabled"]}),
+        (None, {"fields": ["project", "name", "slug", "description", "enabled"]}),
         ("Permissions", {"fields": ["risk", "targets", "editors"]}),
     ]
     inlines = [ParameterInline, StepInline]

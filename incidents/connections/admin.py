@@ -2,10 +2,9 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db import models, transaction
+from django.db import transaction
 from django.template.loader import render_to_string
 from unfold.decorators import display
-from unfold.widgets import UnfoldAdminTextareaWidget
 
 from incidents.connections import services
 from incidents.connections.kinds import OPERATIONS, USUAL, Kind
@@ -36,7 +35,6 @@ class ConnectionAdmin(SettingAdmin):
         ),
         ("Credentials", {"fields": [*_AWS, *_CREDENTIALS]}),
     ]
-    formfield_overrides = {models.TextField: {"widget": UnfoldAdminTextareaWidget(attrs={"rows": 3})}}
     # Once it is saved the kind is no input, and `get_fieldsets` chooses.
     conditional_fields = {
         name: f"typeof kind == 'undefined' || kind == '{kind}'"

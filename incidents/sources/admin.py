@@ -10,9 +10,10 @@ from policies.base.admin import SettingAdmin
 @admin.register(Source)
 class SourceAdmin(SettingAdmin):
     list_display = ["slug", "name", "format", "enabled", "project"]
+    list_filter = ["format", "enabled", *SettingAdmin.list_filter]
     search_fields = ["slug", "name"]
     fieldsets = [
-        (None, {"fields": ["project", "slug", "name", "format", "description", "enabled"]}),
+        (None, {"fields": ["project", "name", "slug", "format", "description", "enabled"]}),
         ("Signatures", {"fields": ["check_signature", "signing_secret"]}),
         ("For the format “Other JSON, mapped”", {"fields": ["mappings", "value_maps"]}),
     ]

@@ -3,10 +3,13 @@
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.templatetags.admin_urls import admin_urlname
 from django.contrib.admin.utils import flatten
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.db import models
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import reverse
 from unfold import admin as unfold
 from unfold import widgets
 
@@ -18,6 +21,8 @@ from policies.base.forms import PartFormSet, SettingForm, field_for
 from policies.base.models import NamedSetting, ProjectModel
 from policies.models import Project
 from policies.roles import Role
+
+_LONG_TEXTS = ("prompt", "text", "instructions")
 
 
 class Choices:
@@ -32,6 +37,8 @@ class Choices:
             attrs={"class": " ".join(widgets.TEXTAREA_CLASSES)},
         ):
             return own
+        if isinstance(db_field, models.TextField) and db_field.name not in _LONG_TEXTS:
+            kwargs.setdefault("widget", widgets.UnfoldAdminTextareaWidget(attrs={"rows": 3}))
         related = db_field.related_model
         if related is None or not issubclass(related, (ProjectModel, Project, User)):
             return super().formfield_for_dbfield(db_field, request, **kwargs)  # type: ignore[misc]
@@ -157,6 +164,14 @@ class SettingAdmin(Audited, ProjectAdminBase):
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return {"slug": ["name"]} if obj is None and issubclass(self.model, NamedSetting) else {}
+
+    def response_post_save_add(self, request: HttpRequest, obj: Any) -> HttpResponseRedirect:
+        """On to what comes next: the item's page, or the buttons that try it out."""
+        if hasattr(obj, "get_absolute_url"):
+            return HttpResponseRedirect(obj.get_absolute_url())
+        if self.buttons:
+            return HttpResponseRedirect(reverse(admin_urlname(self.opts, "change"), args=[obj.pk]))  # type: ignore[arg-type]
+        return super().response_post_save_add(request, obj)
 
     def button_labels(self) -> list[tuple[str, str]]:
         return [(name, name.replace("_", " ").capitalize()) for name in self.buttons]

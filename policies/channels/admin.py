@@ -8,14 +8,15 @@ from policies.channels.models import Channel, Roster
 class RosterAdmin(SettingAdmin):
     list_display = ["slug", "name", "project"]
     search_fields = ["slug", "name"]
-    fieldsets = [(None, {"fields": ["project", "slug", "name"]}), ("Who is mailed", {"fields": ["members", "emails"]})]
+    fieldsets = [(None, {"fields": ["project", "name", "slug"]}), ("Who is mailed", {"fields": ["members", "emails"]})]
 
 
 @admin.register(Channel)
 class ChannelAdmin(SettingAdmin):
     list_display = ["slug", "name", "kind", "enabled", "project"]
+    list_filter = ["kind", "enabled", *SettingAdmin.list_filter]
     search_fields = ["slug", "name"]
     fieldsets = [
-        (None, {"fields": ["project", "slug", "name", "enabled"]}),
+        (None, {"fields": ["project", "name", "slug", "enabled"]}),
         ("Where it leads", {"fields": ["kind", "url", "secret", "paging"]}),
     ]

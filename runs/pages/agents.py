@@ -79,8 +79,5 @@ def delete(request: PageRequest, agent: Agent) -> HttpResponse:
         messages.error(request, str(refusal))
         return redirect(agent)
     intro = "This cannot be undone. Runs under way finish. Its runs and memories stay readable unless you erase them."
-    return render(
-        request,
-        "components/form_page.html",
-        {"title": f"Delete {agent}", "intro": intro, "form": form, "verb": "Delete the agent"},
-    )
+    context = {"title": f"Delete {agent}", "intro": intro, "form": form, "verb": "Delete the agent", "dangerous": True}
+    return render(request, "components/form_page.html", context | {"back": agent.get_absolute_url()})

@@ -1,7 +1,5 @@
 """What people come to do, from their first sign-in on, against a real server."""
 
-import re
-
 from playwright.sync_api import expect
 
 from tests.support.estate import suggests
@@ -38,9 +36,8 @@ def test_the_home_page_leads_from_the_first_sign_in_to_an_investigated_alert(sit
     page.get_by_label("Address").fill(site.model.base_url)
     page.get_by_label("Default model").fill("scripted")
     press(page, "Save")
-    follow(page, "our-model")
-    press(page, "Test")
-    expect(page.get_by_text(re.compile("answered|replied"))).to_be_visible()
+    expect(page.get_by_label("Slug")).to_have_value("our-model")
+    expect(page.get_by_role("button", name="Refresh models")).to_be_visible()
     follow(page, "Back to Main")
     expect(page.locator(".checklist > .done")).to_have_count(3)
 

@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.db import connection, models
 from django.db.models.functions import Concat, Left
 from django.test.utils import CaptureQueriesContext
@@ -17,9 +18,11 @@ from policies.base.models import ProjectModel
 from policies.models import Project
 from tests.samples import fill_all
 from tests.support.copies import multiply
+from tests.support.forms import typed_into
 from tests.support.model import says
 from tests.support.outage import outage
 from tests.support.routes import guarded
+from tests.support.shop import client_of
 
 # Leaves a text, an attribute, a title or a text area, and then tries a link and an image in Markdown.
 MARKUP = '"\'></title></textarea><i planted>" planted="[a](javascript:planted)![a](//planted.invalid)'
@@ -32,7 +35,7 @@ def addresses(shop, scripted):
     fill_all(shop)
 
     def after_an_outage(*endings, words=""):
-        incident, run = outage(shop, scripted, words)
+        run = outage(shop, scripted, words)
         assert run.status == "pending", run.reason
         routes = guarded("pages") + [route for route in guarded("admin") if route.name.endswith(endings)]
         found = [route.url(shop) for route in routes if "get" in route.methods and route.least_role("get")]
@@ -104,8 +107,10 @@ def test_a_list_is_searched_by_each_word_and_says_when_nothing_matches(shop):
         assert "Nothing matches" in shop.page(f"{path}/?q=disk+orders%00")
 
 
-def test_a_task_is_marked_as_done_from_its_page(shop):
-    task = shop.api("post", "tasks/", {"title": "Raise the pool size"}).json()["id"]
+def test_a_task_links_to_the_run_that_made_it_and_is_marked_as_done_from_its_page(shop, model):
+    shop.agent(actions=[{"type": "create_task"}])
+    run, task = shop.run(), shop.listed("tasks/")[0]["id"]
+    assert f'href="/p/shop/runs/{run.pk}/"' in shop.page(f"tasks/{task}/", "viewer")
     assert "Mark as done" not in shop.submit(f"tasks/{task}/done/", role="contributor").text
     assert shop.api("get", f"tasks/{task}/").json()["status"] == "done"
 
@@ -123,3 +128,16 @@ def test_the_admin_has_a_topic_for_every_model_and_a_way_back_to_the_project(sho
     page = shop.client("editor").get("/admin/").text
     assert {model.__name__ for model in admin.site._registry} == {name for names in TOPICS.values() for name in names}
     assert ('href="/p/shop/"' in page, "Providers" in page, "Members" in page) == (True, True, False)
+
+
+def test_a_new_source_leads_to_its_set_up_with_its_token(shop):
+    form = typed_into(shop.client().get("/admin/incidents/source/add/").text) | {"slug": "grafana", "format": "grafana"}
+    page = shop.client().post("/admin/incidents/source/add/", form, format="multipart", follow=True)
+    assert (page.redirect_chain[-1][0], "Copy it now" in page.text) == ("/p/shop/sources/grafana/", True)
+
+
+def test_deleting_an_account_leaves_an_audit_row_for_its_membership(shop):
+    root, rows = client_of(User.objects.create_superuser("root")), shop.project.auditentry_set
+    root.post(f"/admin/auth/user/{shop.user('viewer').pk}/delete/", {"post": "yes"}, format="multipart")
+    assert not User.objects.filter(username="shop-viewer").exists()
+    assert [row.action for row in rows.filter(actor="root")] == ["MEMBERSHIP_CHANGE"]

@@ -44,4 +44,4 @@ def outage(shop, model, words=""):
     shop.api("post", "tasks/", {"title": f"Alert on the pool's size{words}", "incident": incident.pk})
     for rows in (shop.project.incident_set, shop.project.task_set):
         rows.update(assignee=shop.user("admin"))
-    return incident, run
+    return run
