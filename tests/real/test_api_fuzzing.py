@@ -3,6 +3,7 @@
 API_EXAMPLES sets how many requests of each sort an operation gets.
 """
 
+import asyncio
 import json
 import os
 import random
@@ -46,7 +47,8 @@ def test_nothing_can_be_reached_while_offline():
             socket.getaddrinfo("localhost", 80)
 
 
-def test_no_request_causes_a_server_error(shop, caplog):
+def test_no_request_causes_a_server_error(shop, caplog, monkeypatch):
+    monkeypatch.setattr(asyncio, "sleep", lambda _, sleep=asyncio.sleep: sleep(0))  # between tries of a provider
     fill_all(shop)
     client = client_of(User.objects.create_superuser("root"))
     User.objects.create_user("spare")
@@ -69,14 +71,16 @@ def test_no_request_causes_a_server_error(shop, caplog):
             assert answers - {401, 403, 404}, f"{operation.label} never got as far as its sample."
     print(statuses)
     assert not faults, "\n".join(f"{fault} <- {request}" for fault, request in faults.items())
-    assert statuses[200] > statuses.total() / 10
+    assert statuses[200] > statuses.total() / 10, "Too few requests got past validation."
 
 
 @pytest.mark.skipif("DATABASE_URL" in os.environ, reason="The test above has used PostgreSQL.")
 def test_nor_on_postgresql(postgres):
     command = [sys.executable, "-m", "pytest", "-q", f"{__file__}::test_no_request_causes_a_server_error"]
     environment = os.environ | {"DATABASE_URL": postgres.url}
-    done = subprocess.run([*command, "--show-capture=no"], env=environment, cwd=ROOT, capture_output=True, text=True)
+    done = subprocess.run(
+        [*command, "--show-capture=no", "--nomigrations"], env=environment, cwd=ROOT, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout
 
 
