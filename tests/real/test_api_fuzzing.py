@@ -47,7 +47,20 @@ def test_nothing_can_be_reached_while_offline():
             socket.getaddrinfo("localhost", 80)
 
 
-def test_no_request_causes_a_server_error(shop, caplog, monkeypatch):
+@pytest.fixture
+def on_postgresql(request):
+    """The same test in a second process, side by side with this one. None if this one has PostgreSQL."""
+    if "DATABASE_URL" in os.environ:
+        yield None
+        return
+    command = [sys.executable, "-m", "pytest", "-q", "--show-capture=no", "--nomigrations", request.node.nodeid]
+    environment = os.environ | {"DATABASE_URL": request.getfixturevalue("postgres").url}
+    with subprocess.Popen(command, env=environment, cwd=ROOT, stdout=subprocess.PIPE, text=True) as twin:
+        yield twin
+        twin.kill()
+
+
+def test_no_request_causes_a_server_error(on_postgresql, shop, caplog, monkeypatch):
     monkeypatch.setattr(asyncio, "sleep", lambda _, sleep=asyncio.sleep: sleep(0))  # between tries of a provider
     fill_all(shop)
     client = client_of(User.objects.create_superuser("root"))
@@ -72,16 +85,9 @@ def test_no_request_causes_a_server_error(shop, caplog, monkeypatch):
     print(statuses)
     assert not faults, "\n".join(f"{fault} <- {request}" for fault, request in faults.items())
     assert statuses[200] > statuses.total() / 10, "Too few requests got past validation."
-
-
-@pytest.mark.skipif("DATABASE_URL" in os.environ, reason="The test above has used PostgreSQL.")
-def test_nor_on_postgresql(postgres):
-    command = [sys.executable, "-m", "pytest", "-q", f"{__file__}::test_no_request_causes_a_server_error"]
-    environment = os.environ | {"DATABASE_URL": postgres.url}
-    done = subprocess.run(
-        [*command, "--show-capture=no", "--nomigrations"], env=environment, cwd=ROOT, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout
+    if on_postgresql:
+        report, _ = on_postgresql.communicate()
+        assert on_postgresql.returncode == 0, report
 
 
 def sample_url(template, shop):
