@@ -65,6 +65,8 @@ def set_up(*, first_project: bool) -> Welcome:
     if first_project and not Project.objects.exists():
         sources = [{"slug": "alertmanager", "name": "Alertmanager", "format": "alertmanager"}]
         welcome.tokens = apply(starter_project("main", "Main", sources), "serve").new_tokens
+    elif first_project and (first := Project.objects.earliest("pk")) and not first.provider_set.exists():
+        apply({"project": {"slug": first.slug}, "providers": _provider_from_environment()}, "serve")
     return welcome
 
 

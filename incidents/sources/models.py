@@ -1,6 +1,7 @@
 import secrets
 from collections.abc import Mapping
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -36,6 +37,17 @@ class Source(NamedSetting):
     )
 
     quiet_until = 0.0  # in this process, no wrong token is recorded before then
+
+    def check_change(self, before: dict[str, Any], after: dict[str, Any], access: Any) -> None:
+        if before and before["slug"] != self.slug and (named := self._policies_naming(before["slug"])):
+            raise ValidationError({"slug": f"Take it out of these policies first: {named}."})
+
+    def why_not_delete(self) -> str:
+        named = self._policies_naming(self.slug)
+        return f"{self} cannot be deleted while these policies match it by name: {named}." if named else ""
+
+    def _policies_naming(self, slug: str) -> str:
+        return ", ".join(str(policy) for policy in self.project.policy_set.all() if slug in policy.match_sources)
 
     def clean(self) -> None:
         super().clean()

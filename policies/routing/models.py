@@ -10,6 +10,7 @@ from django.db import models
 
 from policies.base.fields import TextListField, TextMapField
 from policies.base.models import NamedSetting, Setting
+from policies.base.text import nearest
 from policies.channels.models import Channel, Roster
 from policies.roles import Role
 from policies.severity import Severity
@@ -92,6 +93,13 @@ class Policy(NamedSetting):
             and (not self.match_sources or source in self.match_sources)
             and labels_match(self.match_labels, labels)
         )
+
+    def clean(self) -> None:
+        super().clean()
+        # A misspelt source would match nothing, and so page nobody.
+        known = set(self.project.source_set.values_list("slug", flat=True)) if self.match_sources else set()
+        if unknown := [str(slug) for slug in self.match_sources if slug not in known]:
+            raise ValidationError({"match_sources": f"There is no source “{unknown[0]}”. {nearest(unknown[0], known)}"})
 
     def check_change(self, before: dict[str, Any], after: dict[str, Any], access: Any) -> None:
         if len(after["stages"]) > MOST_STAGES:

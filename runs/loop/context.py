@@ -71,7 +71,7 @@ def _blocks(incident: Incident, scope: Scope) -> list[tuple[str, str]]:
     lines += [_alert(alert, now) for alert in alerts]
     lines += [
         "Timeline:",
-        *(f"- {at:%H:%M:%S} {author}: {text}".replace(" : ", " ", 1) for at, author, text in timeline),
+        *(f"- {at:%m-%d %H:%M:%S} {author}: {text}".replace(" : ", " ", 1) for at, author, text in timeline),
     ]
     blocks = [("Incident", "\n".join(filter(None, lines)))]
     if definition.detection_items and alerts:

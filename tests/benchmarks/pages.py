@@ -1,7 +1,7 @@
-"""Every page, admin list and API list: p95 of 20 requests, on a small project and on a very large one."""
+"""Every page, admin list and API list, on a small project and on a very large one."""
 
 import re
-import time
+from statistics import median
 
 from tests.benchmarks.load import installed, p95
 from tests.support.installation import ROOT
@@ -18,16 +18,18 @@ def measure():
             session, token, *paths = re.findall(r"^> (.+)", printed, re.M)
             firstwatch.serve()
             firstwatch.http.cookies["sessionid"] = session
-            times = {path: _time(firstwatch, path, token) for path in paths}
-            worst = sorted(times, key=times.get, reverse=True)
-            slowest = ", ".join(f"{path} {times[path]:.0f} ms" for path in worst[:8])
-            yield f"{name}: {len(paths)} routes, median {times[worst[len(worst) // 2]]:.0f} ms; slowest: {slowest}"
+            yield f"{name}: {report(firstwatch, token, paths)}"
 
 
-def _time(firstwatch, path, token):
-    samples = []
-    for _ in range(21):
-        started = time.perf_counter()
-        firstwatch.http.get(path, headers={"Authorization": f"Bearer {token}"}).raise_for_status()
-        samples.append((time.perf_counter() - started) * 1000)
-    return p95(samples[1:])
+def report(firstwatch, token, paths):
+    """Two requests to each route find the slowest twelve, which then get twenty."""
+
+    def timed(path):
+        reply = firstwatch.http.get(path, headers={"Authorization": f"Bearer {token}"})
+        assert reply.status_code < 500, path
+        return reply.elapsed.total_seconds() * 1000
+
+    quick = {path: min(timed(path), timed(path)) for path in paths}
+    slowest = {path: p95([timed(path) for _ in range(20)]) for path in sorted(quick, key=quick.get)[-12:]}
+    listed = ", ".join(f"{path} {slowest[path]:.0f} ms" for path in sorted(slowest, key=slowest.get, reverse=True))
+    return f"{len(paths)} routes, median {median(quick.values()):.0f} ms. The slowest, p95: {listed}"

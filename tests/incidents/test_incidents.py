@@ -94,3 +94,11 @@ def test_a_task_is_made_and_finished(shop):
         "patch", f"tasks/{task['id']}/", {"status": "done", "assignee": "shop-editor"}, "contributor"
     ).json()
     assert (done["status"], done["assignee"]) == ("done", "shop-editor")
+
+
+def test_a_policy_cannot_come_to_name_a_source_that_is_not_there(shop):
+    refusal = shop.api("patch", "policies/everything/", {"match": {"sources": ["prm"]}})
+    assert "Did you mean “prom”?" in refusal.json()["match"]["sources"][0]
+    shop.api("patch", "policies/everything/", {"match": {"sources": ["prom"]}})
+    assert shop.api("patch", "sources/prom/", {"slug": "other"}).status_code == 400
+    assert shop.api("delete", "sources/prom/").status_code == 409

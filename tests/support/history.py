@@ -22,7 +22,7 @@ from tests.support.shop import Shop
 
 
 def fill(size):
-    """Prints a session, a token, and each address that answers a GET."""
+    """Prints a session, a token, and the address of each page and list."""
     migrate()
     settings.ALLOWED_HOSTS.append("testserver")
     shop = Shop()
@@ -37,7 +37,12 @@ def fill(size):
     client = shop.client()
     print(">", client.cookies["sessionid"].value)
     print(">", client._credentials["HTTP_AUTHORIZATION"].removeprefix("Bearer "))
-    routes = [route for area in ("pages", "api", "admin") for route in guarded(area) if "get" in route.methods]
+    routes = [
+        route
+        for area in ("pages", "api", "admin")
+        for route in guarded(area)
+        if "get" in route.methods and route.least_role("get")
+    ]
     extra = [
         "incidents/?q=Sample+777&show=all",
         "incidents/?show=all&page=1500",
@@ -46,7 +51,7 @@ def fill(size):
     ]
     paths = [route.url(shop) for route in routes if not route.name.endswith(("_history", "_delete"))]
     for path in [*paths, *(f"/p/shop/{path}" for path in extra), "/p/shop/agents/busy/"]:
-        if client.get(path).status_code == 200 and not path.endswith("/schema/"):
+        if not path.endswith("/autocomplete/"):
             print(">", path)
 
 
