@@ -57,6 +57,7 @@ class Run(ProjectModel):
     write_role = Role.CONTRIBUTOR
 
     # Why it exists
+    project = models.ForeignKey("policies.Project", models.CASCADE, db_index=False)
     kind = models.CharField(max_length=8, choices=Kind, default=Kind.AGENT)
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="runs", db_index=False)
     agent_slug = models.CharField(max_length=64, help_text="Outlives the agent.")
@@ -105,7 +106,8 @@ class Run(ProjectModel):
         ordering = ["-pk"]
         indexes = [
             models.Index(fields=["due_at"], condition=models.Q(due_at__isnull=False), name="run_due"),
-            models.Index(fields=["project", "status"]),
+            models.Index(fields=["project", "kind"]),
+            models.Index(fields=["project", "status", "kind"]),
             # Covers an agent's statistics, which would otherwise read every one of its rows.
             models.Index(fields=["agent", "kind", "created_at", "status", "tokens", "seconds", "incident"]),
             models.Index(fields=["created_at"]),

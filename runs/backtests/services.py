@@ -17,13 +17,15 @@ from policies.base.errors import Conflict
 from policies.models import Project
 from policies.privacy.levels import Level
 from runs.admission.admit import why_no_runs
-from runs.backtests.models import Backtest, Replay
+from runs.backtests.models import Backtest, Grade, Replay
 from runs.findings.citations import cited_evidence
 from runs.models import Run, Step
 from runs.services import request
 
 USUAL_RUNS = 5
 MOST_RUNS = 20
+
+MOST_CONSIDERED = 500  # of the graded runs, and of the latest
 
 
 def settings_of(agent: Agent) -> dict[str, Any]:
@@ -38,7 +40,10 @@ def settings_of(agent: Agent) -> dict[str, Any]:
 
 def replayable(agent: Agent) -> QuerySet[Run]:
     """Its answers about incidents that still have their transcripts: the graded first, and then the latest."""
-    runs = agent.runs.history().filter(finding__by_model=True, incident__isnull=False, ended_at__isnull=False)
+    graded = Grade.objects.filter(project=agent.project_id).order_by("-at").values_list("finding__run", flat=True)
+    latest = agent.runs.history().order_by("-created_at").values_list("pk", flat=True)
+    runs = Run.objects.history().filter(pk__in=[*graded[:MOST_CONSIDERED], *latest[:MOST_CONSIDERED]])
+    runs = runs.filter(agent_slug=agent.slug, finding__by_model=True, incident__isnull=False, ended_at__isnull=False)
     runs = runs.filter(Exists(Step.objects.filter(run=OuterRef("pk")))).select_related("incident", "finding__grade")
     if agent.privacy_input != Level.UNPROTECTED:  # a replay sends the transcript as it was recorded
         runs = runs.exclude(definition__privacy_input=Level.UNPROTECTED.value)

@@ -112,7 +112,7 @@ class Migration(migrations.Migration):
                 ('placeholders', policies.base.fields.SecretMapField(default=dict)),
                 ('agent', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='runs', to='agents.agent')),
                 ('incident', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='runs', to='incidents.incident')),
-                ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
+                ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, to='policies.project')),
                 ('replays', models.ForeignKey(help_text='In a backtest.', null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.run')),
                 ('started_by', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, to=settings.AUTH_USER_MODEL)),
                 ('trigger', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, to='agents.trigger')),
@@ -305,7 +305,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='run',
-            index=models.Index(fields=['project', 'status'], name='runs_run_project_1713e0_idx'),
+            index=models.Index(fields=['project', 'kind'], name='runs_run_project_3c558b_idx'),
+        ),
+        migrations.AddIndex(
+            model_name='run',
+            index=models.Index(fields=['project', 'status', 'kind'], name='runs_run_project_984cb0_idx'),
         ),
         migrations.AddIndex(
             model_name='run',
