@@ -64,7 +64,7 @@ class SettingForm(forms.ModelForm):
         for field in self.fields.values():
             choices = field.choices if isinstance(field, forms.TypedChoiceField) else []
             # The kind of an action or a trigger says which of its other fields the page shows.
-            if uses and set(uses) <= {value for value, _ in choices}:  # type: ignore[union-attr,misc]
+            if uses and set(uses) <= {value for value, _ in choices}:  # type: ignore[union-attr]
                 field.widget.attrs["data-shows"] = json.dumps(uses)
 
     def clean(self) -> dict[str, Any]:

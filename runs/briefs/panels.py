@@ -1,10 +1,22 @@
 """The brief's suspects and charts, under an incident's lead finding."""
 
+from itertools import dropwhile
 from typing import Any
 
 from policies.base.panels import panel
 from runs.briefs.charts import drawn
 from runs.findings.models import Finding
+
+
+def opening_of(finding: Finding) -> str:
+    """What stands above the suspects: a model's whole answer, or a brief's first line, since the panel has the rest."""
+    is_drawn = not finding.by_model and (finding.brief.get("data") or {}).get("suspects")
+    return finding.text.partition("\n")[0] if is_drawn else finding.text
+
+
+def _after_the_suspects(brief: str) -> str:
+    lines = dropwhile(lambda line: not line or line[0] in " 123456789", brief.split("\n")[1:])
+    return "\n".join(lines)
 
 
 @panel("finding", 20, "runs/brief.html")
@@ -18,7 +30,5 @@ def suspects(request: Any, finding: Finding) -> dict[str, Any] | None:
             {"text": reason["text"], "chart": drawn(reason["chart"], data["onset"]) if "chart" in reason else None}
             for reason in suspect["reasons"]
         ]
-        charts = [reason["chart"] for reason in reasons if reason["chart"]]
-        shown.append(suspect | {"share": round(100 * suspect["score"] / top), "reasons": reasons, "charts": charts})
-    charted = any(suspect["charts"] for suspect in shown)
-    return {"suspects": shown, "with_reasons": finding.by_model} if finding.by_model or charted else None
+        shown.append(suspect | {"share": round(100 * suspect["score"] / top), "reasons": reasons})
+    return {"suspects": shown, "rest": "" if finding.by_model else _after_the_suspects(finding.text)}

@@ -9,6 +9,7 @@ from policies.base.pages import PageRequest, button, page
 from policies.roles import Role
 from runs import services
 from runs.admission.admit import why_no_runs
+from runs.briefs.panels import opening_of
 from runs.findings.display import shown
 from runs.findings.models import Finding
 from runs.models import Run
@@ -22,7 +23,7 @@ def incident(request: PageRequest, incident: Incident) -> HttpResponse:
     findings = _latest_of_each_author(incident)
     context = {
         "incident": incident,
-        "findings": [(finding, shown(finding.text, finding.evidence, f"f{finding.pk}")) for finding in findings],
+        "findings": [(finding, shown(opening_of(finding), finding.evidence, f"f{finding.pk}")) for finding in findings],
         "runs": runs,
         "live": any(run.is_live for run in runs) or incident.duties.filter(status="under_way").exists(),
         "alerts": incident.alerts.select_related("source").order_by("status", "severity", "-pk")[:MOST_ROWS],

@@ -19,6 +19,7 @@ def test_the_demo_ends_with_a_brief_when_there_is_no_model(installation, page, s
     expect(cause.get_by_role("img", name="db_pool_waiting")).to_be_visible()
     expect(cause).to_contain_text("no database connection")
     expect(cause).to_contain_text("Deploy payments 2.14.0")
+    expect(cause).to_contain_text("Deploy catalog 3.2.0")
 
 
 def test_with_a_model_a_citation_opens_its_evidence(installation, scripted, page, sign_in):

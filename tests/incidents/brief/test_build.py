@@ -45,13 +45,13 @@ def brief(shop, incident, **options):
     return run_async(build(incident, reach(shop, **options)))
 
 
-def test_the_page_shows_charts_once_and_reasons_only_under_a_models_answer(shop, scripted):
+def test_the_page_shows_the_suspects_with_their_charts_once_with_or_without_a_model(shop, scripted):
     shop.agent(actions=[{"type": "annotate"}])
     outage(shop)
     shop.run(incident=(incident := shop.alert()))
     page = shop.page(f"incidents/{incident.pk}/", "viewer")
-    assert "The first suspect is payments" in page and "Charts of what changed" in page
-    assert 'class="suspects"' not in page and "bob@example.com" not in page
+    assert "The first suspect is payments" in page and 'class="spark' in page
+    assert page.count('class="suspects"') == 1 and "bob@example.com" not in page
 
     shop.use(scripted)
     shop.agent("second", actions=[{"type": "annotate"}])
