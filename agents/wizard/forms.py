@@ -166,6 +166,8 @@ class Wizard:
                 title: [self.form[n] for n in names if n in self.form.fields] for title, names in step.groups.items()
             }
             groups, parts = {title: fields for title, fields in groups.items() if fields}, self.parts.get(step.parts)
+            if parts is not None and parts.forms and self.request.POST.get("add") == step.parts:
+                parts.forms[-1].errors.clear()  # nobody has had the chance to fill it in
             wrong = any(field.errors for fields in groups.values() for field in fields)
             wrong = wrong or (parts is not None and parts.is_bound and not parts.is_valid())
             if groups or parts is not None or (step.name == "review" and not self.agent.pk):
@@ -195,6 +197,8 @@ class Wizard:
             else:
                 continue
             lines += [(str(self.form[name].label), words)] if words else []
+        if not any(self.form.cleaned_data.get(name) for name in ("sources", "connections", "lookups")):
+            lines.append(("Reads", "Only its context. Under Capabilities you can give it sources and connections."))
         for name, formset in self.parts.items():
             kept = [str(form.instance) for form in formset if form not in formset.deleted_forms]
             lines.append((name.capitalize(), "; ".join(kept) or "None"))

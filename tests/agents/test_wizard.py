@@ -10,7 +10,7 @@ def test_nothing_is_created_until_the_last_step_and_any_step_can_be_revisited(sh
     page = shop.client("editor").get("/p/shop/agents/+/?starter=alarm-note")
     page = go(shop, page, next="instructions")
     page = go(shop, page, add="triggers", max_turns=4)
-    assert page.context["current"] == "triggers"
+    assert page.context["current"] == "triggers" and "This trigger needs" not in page.text
     page = go(
         shop,
         page,

@@ -34,7 +34,6 @@ def faults_of(page, address, within=None):
     page.emulate_media(color_scheme="light")
     page.set_viewport_size({"width": 1280, "height": 800})
     assert page.goto(address).ok, address
-    page.evaluate(Axe().axe_script)
     faults = page.evaluate(SERIOUS, [within, None])
     page.emulate_media(color_scheme="dark")
     faults += page.evaluate(SERIOUS, [within, ["color-contrast", "link-in-text-block"]])
@@ -45,6 +44,7 @@ def faults_of(page, address, within=None):
 
 
 def test_no_page_has_a_serious_fault_or_is_wider_than_a_phone(site, page):
+    page.add_init_script(Axe().axe_script)
     found = {"/sign-in/": faults_of(page, "/sign-in/")}
     page.context.add_cookies([{"name": "sessionid", "value": site.session, "url": site.url}])
     found |= {address: faults_of(page, address) for address in [*site.pages, *WIZARD]}
