@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 
 from agents.models import Agent
 from policies.base.pages import PageRequest
@@ -28,7 +28,9 @@ def grade_of_run(request: PageRequest, run: Run) -> dict[str, Any] | None:
 
 @panel("agent", 40, "runs/backtests.html")
 def backtests(request: PageRequest, agent: Agent) -> dict[str, Any] | None:
-    counted = Grade.objects.filter(finding__run__agent=agent, finding__by_model=True).order_by()
+    # From the few grades to their runs. A join would begin with all the agent's runs.
+    own = Finding.objects.filter(pk=OuterRef("finding"), run__agent=agent, by_model=True)
+    counted = Grade.objects.filter(Exists(own), project=agent.project_id).order_by()
     grades = dict(counted.values_list("verdict").annotate(Count("pk")))
     may_try = not agent.built_in and request.access.has(Backtest.write_role, request.project.pk)
     if not (grades or may_try):

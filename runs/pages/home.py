@@ -27,7 +27,7 @@ def home(request: PageRequest) -> HttpResponse:
     runs = list(Run.objects.visible_to(access, project).history().prefetch_related("incident")[:MOST_ROWS])
     mine = Task.objects.visible_to(access, project).filter(assignee=request.user).exclude(status=Task.Status.DONE)
     context = {
-        "incidents": _with_causes(active).select_related("assignee").order_by("severity", "-pk")[:MOST_ROWS],
+        "incidents": _worst_with_causes(active),
         "active": active.count(),
         "tasks": mine.select_related("assignee")[:MOST_ROWS],
         "runs": runs,
@@ -38,11 +38,17 @@ def home(request: PageRequest) -> HttpResponse:
     return render(request, "runs/home.html", context)
 
 
-def _with_causes(incidents: Any) -> Any:
+def _worst_with_causes(incidents: Any) -> Any:
     """A model's answer counts only if it is grounded, since a list has no room for the warning."""
     sound = Finding.objects.filter(Q(doubt="") | Q(by_model=False), incident=OuterRef("pk"), published=True)
     leading = sound.order_by("-by_model", ExpressionWrapper(Q(author="Triage"), BooleanField()), "-pk")
-    return incidents.annotate(cause=Subquery(leading.values("text")[:1]))
+    # Chosen first, or a storm's every incident would have its cause looked up before the sorting.
+    worst = Incident.objects.filter(pk__in=incidents.order_by("severity", "-pk").values("pk")[:MOST_ROWS])
+    return (
+        worst.annotate(cause=Subquery(leading.values("text")[:1]))
+        .select_related("assignee")
+        .order_by("severity", "-pk")
+    )
 
 
 def _unanswered(latest: list[Run]) -> Run | None:
