@@ -13,12 +13,10 @@ import signal
 import socket
 import uuid
 from collections.abc import Callable
-from datetime import timedelta
 from functools import partial
 
 import uvloop
 from django.db import Error as DatabaseError
-from django.db.models import Q
 from django.utils import timezone
 from django_q.brokers import get_broker
 from django_q.cluster import Sentinel
@@ -29,6 +27,7 @@ from config.serving.supervisor import Child
 from policies import outbound
 from policies.base import clock, db
 from policies.privacy.masker import Masker
+from runs.workers.jobs import forget
 from runs.workers.models import BEAT, KINDS, Worker
 from runs.workers.runner import Runner
 
@@ -38,7 +37,7 @@ _lifeline: Lifeline  # inherited by the worker, as a task's arguments must be pi
 
 def cluster_children(after_fork: Callable[[], None] = lambda: None) -> list[Child]:
     clock.jobs()
-    Masker().inbound("Loads Presidio before the fork, to be shared: any@example.com")
+    Masker().inbound("any@example.com")  # loads Presidio before the fork, to be shared
     return [Child(kind, partial(_cluster, kind, after_fork), beats=True) for kind in KINDS]
 
 
@@ -48,9 +47,9 @@ def _cluster(kind: str, after_fork: Callable[[], None], lifeline: Lifeline) -> N
     after_fork()
     lifeline.watch()
     family = f"{kind}-{socket.gethostname()[:40]}-{os.getppid()}-"
-    name, long_ago = family + uuid.uuid4().hex[:8], timezone.now() - timedelta(minutes=10)
-    for dead in Worker.objects.filter(Q(name__startswith=family) | Q(seen_at__lt=long_ago)):
-        _forget(dead.name)
+    name = family + uuid.uuid4().hex[:8]
+    for dead in Worker.objects.filter(name__startswith=family):
+        forget(dead.name)
     Worker.objects.create(name=name, kind=kind, seen_at=timezone.now() - 4 * BEAT)
     broker = get_broker(name)
     async_task(f"{__name__}.work", kind, name, broker=broker, timeout=-1, save=False)
@@ -80,7 +79,7 @@ async def _work(kind: str, name: str) -> None:
         for task in background:
             task.cancel()
     await outbound.close()
-    await db.write(_forget, name)
+    await db.write(forget, name)
     end_group()
 
 
@@ -92,8 +91,3 @@ async def _beat(kind: str, name: str) -> None:
                 lambda: Worker.objects.update_or_create(name=name, defaults={"kind": kind, "seen_at": timezone.now()})
             )
         await asyncio.sleep(BEAT.total_seconds())
-
-
-def _forget(name: str) -> None:
-    get_broker(name).delete_queue()
-    Worker.objects.filter(name=name).delete()

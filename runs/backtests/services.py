@@ -24,7 +24,6 @@ from runs.services import request
 
 USUAL_RUNS = 5
 MOST_RUNS = 20
-
 MOST_CONSIDERED = 500  # of the graded runs, and of the latest
 
 

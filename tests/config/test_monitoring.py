@@ -6,6 +6,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from runs.workers.models import Worker
 from tests.support.shop import Shop
+from tests.support.workers import tick
 
 
 def test_healthz_shows_the_queue_and_a_stalled_worker(shop):
@@ -18,6 +19,9 @@ def test_healthz_shows_the_queue_and_a_stalled_worker(shop):
     Worker.objects.filter(kind="runner").update(seen_at=timezone.now() - timedelta(minutes=1))
     stalled = Client().get("/healthz")
     assert (stalled.status_code, stalled.json()["runner"], stalled.json()["stalled_workers"]) == (503, "down", 1)
+    Worker.objects.filter(kind="runner").update(seen_at=timezone.now() - timedelta(minutes=11))
+    tick()
+    assert Client().get("/healthz").json()["stalled_workers"] == 0
 
 
 def test_metrics_need_a_token_and_cover_only_its_owners_projects(shop, model):
