@@ -1,18 +1,23 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PORT ?= 8000
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: demo test test-real test-slow lint bench install
 
-install: .venv/installed
+install: .venv/with-tools
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/with-product: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) .
+	touch $@
+
+.venv/with-tools: .venv/with-product
+	$(INSTALL) '.[aws,redis,dev]'
 	touch $@
 
 # The demo has a folder of its own, made anew each time.
-demo: install
+demo: .venv/with-product
 	rm -rf .demo
 	FIRSTWATCH_DATA_DIR=.demo DATABASE_URL= $(BIN)/firstwatch serve --demo --port $(PORT)
 
@@ -26,8 +31,8 @@ test-real: install
 # Needs llama-server on the PATH, and downloads a small model.
 test-slow: install
 	$(BIN)/python -m pip install --quiet gguf huggingface-hub
-	$(BIN)/pytest -q tests/slow
-	FAULTS=100 $(BIN)/pytest -q tests/real/test_faults.py
+	$(BIN)/pytest -q -s tests/slow
+	FAULTS=100 $(BIN)/pytest -q -s tests/real/test_faults.py
 
 lint: install
 	$(BIN)/ruff check

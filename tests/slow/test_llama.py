@@ -22,6 +22,8 @@ def test_weak_answers_and_a_real_context_error_end_in_a_truthful_status(installa
         "2048",
         "--parallel",
         "1",
+        "--threads",
+        "1",
         "--jinja",
     ]
     provider = {
