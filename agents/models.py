@@ -74,8 +74,12 @@ class Agent(NamedSetting, ModelSettings, PrivacyLevels):
         help_text='For each AWS connection: {"SLUG": {"default": "eu-west-1", "allowed": ["eu-west-1"]}}.',
     )
 
-    memory_keep = models.BooleanField("keep conclusions", default=False)
-    memory_search = models.BooleanField("search conclusions", default=False)
+    memory_keep = models.BooleanField(
+        "keep conclusions", default=False, help_text="A run may keep one, for later incidents."
+    )
+    memory_search = models.BooleanField(
+        "search conclusions", default=False, help_text="Those that any agent of the project has kept."
+    )
 
     trust = models.CharField(
         max_length=12, choices=Trust, default=Trust.MANUAL, help_text="Counts in the mode by trust."
@@ -106,9 +110,15 @@ class Agent(NamedSetting, ModelSettings, PrivacyLevels):
         help_text="The most to show of each incident, with their rules.",
     )
 
-    max_turns = models.PositiveSmallIntegerField("turns", default=8, validators=between(1, 200))
-    max_seconds = models.PositiveIntegerField("seconds", default=600, validators=between(1, 86_400))
-    max_tokens = models.PositiveIntegerField("tokens", default=3_000_000, validators=between(1, 10**9))
+    max_turns = models.PositiveSmallIntegerField(
+        "turns", default=8, validators=between(1, 200), help_text="On the last one it must answer."
+    )
+    max_seconds = models.PositiveIntegerField(
+        "seconds", default=600, validators=between(1, 86_400), help_text="Time queued or pending does not count."
+    )
+    max_tokens = models.PositiveIntegerField(
+        "tokens", default=3_000_000, validators=between(1, 10**9), help_text="Sent and received, over all turns."
+    )
     max_concurrent = models.PositiveIntegerField("runs at once", default=3, validators=between(1, 10**6))
     when_full = models.CharField("beyond that", max_length=8, choices=WhenFull, default=WhenFull.QUEUE)
     max_wait_seconds = optional_count("longest wait in seconds", 10**7, "For triggered runs. Empty for no limit.")

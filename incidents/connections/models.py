@@ -70,7 +70,9 @@ class Connection(NamedSetting):
     read_only_tools = TextListField(
         "read-only tools", help_text="MCP: the allowed tools that change nothing. Any other call waits for approval."
     )
-    open_to_built_in = models.BooleanField("open to the built-in agents", default=False)
+    open_to_built_in = models.BooleanField(
+        "open to the built-in agents", default=False, help_text="Root cause, Triage and their briefs may then read it."
+    )
 
     region = models.CharField(
         max_length=40,

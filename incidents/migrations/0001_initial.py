@@ -75,7 +75,7 @@ class Migration(migrations.Migration):
                 ('paths', policies.base.fields.TextListField(blank=True, default=list, help_text='HTTP: these paths, and all below them.', validators=[incidents.connections.rules.validate_paths])),
                 ('namespaces', policies.base.fields.TextListField(blank=True, default=list, help_text='Kubernetes: only these. Empty for all.')),
                 ('read_only_tools', policies.base.fields.TextListField(blank=True, default=list, help_text='MCP: the allowed tools that change nothing. Any other call waits for approval.', verbose_name='read-only tools')),
-                ('open_to_built_in', models.BooleanField(default=False, verbose_name='open to the built-in agents')),
+                ('open_to_built_in', models.BooleanField(default=False, help_text='Root cause, Triage and their briefs may then read it.', verbose_name='open to the built-in agents')),
                 ('region', models.CharField(default='us-east-1', help_text='For verification and the built-in agents. A custom agent names its own.', max_length=40, validators=[incidents.connections.rules.validate_region])),
                 ('access_key_id', policies.base.fields.SecretField(blank=True, validators=[incidents.connections.rules.validate_one_line], verbose_name='access key ID')),
                 ('secret_access_key', policies.base.fields.SecretField(blank=True)),
