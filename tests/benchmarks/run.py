@@ -30,7 +30,7 @@ def measure():
         yield f"alert to first model request, p95: {p95(waits) * 1000:.0f} ms"
         first = model.requests[0]
         ours = first["messages"][0]["content"] + json.dumps(first["tools"])
-        yield f"our prompt and tool schemas: {len(ours)} characters"
+        yield f"our prompt and tool schemas: {len(ours):,} characters, or {len(ours) // 3} tokens at three each"
         for name, peer in peers.AGENTS.items() if peers.WANTED else ():
             theirs = peers.agent_runs(peer, model, RESULTS, 50, 1)[1] / 50
             yield f"{name}: {theirs * 1000:.1f} ms of CPU a run. Firstwatch needs {cpu / theirs:.2f} of that"
