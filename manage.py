@@ -7,6 +7,7 @@ from django.core.management import execute_from_command_line
 
 
 def main() -> None:
+    os.umask(0o077)  # the database is private, also in a data folder that others may list
     os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
     execute_from_command_line()
 

@@ -23,6 +23,7 @@ class Child:
     def __init__(self, name: str, main: Callable[[Lifeline], None], *, beats: bool) -> None:
         self.name, self.main, self.beats = name, main, beats
         self.pid = self.pipe = 0
+        self.exited = False
         self.started = float("-inf")
         self.pulse = multiprocessing.RawArray("d", 2)
 
@@ -32,7 +33,7 @@ class Child:
         self.started = time.monotonic()
         self.pulse[:] = [0, self.started]
         if pid := os.fork():
-            self.pid = pid
+            self.pid, self.exited = pid, False
             os.close(listen)
             return
         try:
@@ -53,8 +54,8 @@ class Child:
             self.pipe = 0
 
     def has_exited(self) -> bool:
-        # Not reaped yet, so that its id, which is also its group's, cannot go to another process.
-        return os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is not None
+        self.exited = self.exited or os.waitpid(self.pid, os.WNOHANG)[0] != 0
+        return self.exited
 
     def trouble(self) -> str:
         if self.has_exited():
@@ -70,8 +71,9 @@ class Child:
         self.let_go()
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.pid, signal.SIGKILL)
-        os.kill(self.pid, signal.SIGKILL)
-        os.waitpid(self.pid, 0)
+        if not self.exited:  # it may be too young to have a group of its own
+            os.kill(self.pid, signal.SIGKILL)
+            os.waitpid(self.pid, 0)
         self.pid = 0
 
 

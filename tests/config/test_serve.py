@@ -23,7 +23,7 @@ def test_serve_needs_no_set_up_investigates_and_stops_cleanly(installation, scri
     installation.http.post("/sign-in/", data={"username": "admin", "password": password, "csrfmiddlewaretoken": csrf})
     assert "out of connections" in installation.http.get("/p/main/incidents/1/").text
     assert installation.http.get("/static/firstwatch/app.css").status_code == 200
-    assert stat.S_IMODE((installation.folder / "data" / "secret_key").stat().st_mode) == 0o600
+    assert {stat.S_IMODE(file.stat().st_mode) for file in (installation.folder / "data").iterdir()} == {0o600}
 
     family = installation.family()
     server.terminate()

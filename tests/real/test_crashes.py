@@ -1,3 +1,4 @@
+import contextlib
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -46,10 +47,11 @@ def test_after_everything_is_killed_no_alert_is_lost_and_each_incident_gets_one_
 def test_a_dead_child_is_restarted(installation, scripted, victims):
     installation.apply(scripted, agents=[triggered_agent()])
     leaders = psutil.Process(installation.serve().pid).children()
-    doomed = leaders if victims == "leaders" else [member for leader in leaders for member in leader.children()]
-    for process in doomed:
-        process.kill()
-    eventually(lambda: all(map(is_gone, doomed)))
+    workers = [member for leader in leaders for member in leader.children()]
+    for process in leaders if victims == "leaders" else workers:
+        with contextlib.suppress(psutil.NoSuchProcess):  # the supervisor may have ended its group already
+            process.kill()
+    eventually(lambda: all(map(is_gone, workers)))
     assert installation.post("prom", alertmanager_body({"alertname": "A"})).status_code == 200
     eventually(lambda: installation.count("runs/", status="completed") == 1, 30)
 
