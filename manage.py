@@ -2,13 +2,15 @@
 """The `firstwatch` command."""
 
 import os
+import sys
 
 from django.core.management import execute_from_command_line
 
 
 def main() -> None:
     os.umask(0o077)  # the database is private, also in a data folder that others may list
-    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings"
+    only_files = sys.argv[1:2] in (["analyze"], ["redact"])
+    os.environ["DJANGO_SETTINGS_MODULE"] = "config.settings_for_files" if only_files else "config.settings"
     execute_from_command_line()
 
 

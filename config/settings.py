@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import environ
 import platformdirs
 
+from config import settings_for_files
 from config.keys import stored_key
 
 env = environ.Env()
@@ -22,7 +23,7 @@ MAX_BODY_BYTES = 16 * 2**20
 OUTBOUND_NETWORKS = env.list("FIRSTWATCH_OUTBOUND_NETWORKS", default=[])
 RUNS_PER_WORKER = env.int("FIRSTWATCH_RUNS_PER_WORKER", default=1000)
 DEAD_MANS_SWITCH_URL = env("FIRSTWATCH_DEAD_MANS_SWITCH_URL", default="")
-NER_MODEL = env("FIRSTWATCH_NER_MODEL", default="")
+NER_MODEL = settings_for_files.NER_MODEL
 WEB_PROCESSES = env.int("FIRSTWATCH_WEB_PROCESSES", default=1)
 
 # Mail

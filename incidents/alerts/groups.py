@@ -11,6 +11,7 @@ from incidents.formats.protocol import AlertIn
 from incidents.formats.values import digest
 from incidents.lifecycle import Changes
 from incidents.models import Alert, Incident
+from policies.base.prepared import prepared
 from policies.base.text import shorten
 from policies.routing.models import Policy, labels_of
 
@@ -39,14 +40,19 @@ def newest(found: Any, *keys: str) -> Q:
     return Q(pk__in=found.order_by().values(*keys).annotate(newest=Max("pk")).values("newest"))
 
 
+@prepared
+def _incidents_of(keys: Any) -> Any:
+    theirs = Incident.objects.filter(group_key__in=keys)
+    # Somebody may have reopened an older incident of a group, which then comes before its newest.
+    return theirs.filter(newest(theirs, "group_key") | Q(resolved_at=None)).order_by()
+
+
 class Groups:
     """The incidents of a batch's groups and alerts, and the alerts that wait for one."""
 
     def __init__(self, changes: Changes, groups: list[Group], alerts: list[Alert], now: datetime) -> None:
         self.changes, self.now = changes, now
-        theirs = Incident.objects.filter(group_key__in={group.key for group in groups})
-        # Somebody may have reopened an older incident of a group, which then comes before its newest.
-        found = list(theirs.filter(newest(theirs, "group_key") | Q(resolved_at=None)).order_by())
+        found = _incidents_of([group.key for group in groups])
         self._by_key = {one.group_key: one for one in sorted(found, key=lambda one: (not one.is_resolved, one.pk))}
         self.by_id: dict[int | None, Incident] = {one.pk: one for one in found}
         if missing := {alert.incident_id for alert in alerts if alert.incident_id} - set(self.by_id):

@@ -1,5 +1,7 @@
 """Files alerts into incidents, a batch at a time and with the same few queries however large the batch."""
 
+from typing import Any
+
 from django.utils import timezone
 
 from incidents.alerts import episodes, heartbeat
@@ -13,6 +15,7 @@ from incidents.sources.models import Source
 from policies.base import rows
 from policies.base.cache import per_revision
 from policies.base.db import lock
+from policies.base.prepared import prepared
 from policies.models import Project
 from policies.routing.models import Policy
 
@@ -35,11 +38,16 @@ def group_of(project: Project, source: Source | None, alert: Alert | AlertIn) ->
     return Group.of(policy, alert) if policy else None
 
 
+@prepared
+def _latest_alerts(fingerprints: Any) -> Any:
+    same = Alert.objects.filter(fingerprint__in=fingerprints)
+    return Alert.objects.filter(newest(same, "source", "fingerprint")).order_by()
+
+
 def file_alerts(project: Project, reports: list[tuple[Source, AlertIn]]) -> None:
     lock("incidents", project.pk)
     groups = [group_of(project, source, report) if report.firing else None for source, report in reports]
-    same = Alert.objects.filter(fingerprint__in={report.fingerprint for _, report in reports})
-    filing = Filing(project, list(Alert.objects.filter(newest(same, "source", "fingerprint")).order_by()), groups)
+    filing = Filing(project, _latest_alerts([report.fingerprint for _, report in reports]), groups)
     for (source, report), group in zip(reports, groups, strict=True):
         filing.take(source, report, group)
     filing.save()

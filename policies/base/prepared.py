@@ -30,7 +30,8 @@ class _Slot(Value):
 def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]]:
     """Makes a function that returns a queryset into one that returns its rows.
 
-    `build` is given placeholders, which it may only compare with. A list may not be empty, nor any argument None.
+    `build` is given placeholders, which it may only compare with.
+    No argument may be None, and an empty list finds nothing.
     """
     samples: dict[type, Any] = {}
 
@@ -55,6 +56,8 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
 
     @wraps(build)
     def fetch(*arguments: Any) -> list[Row]:
+        if [] in arguments:
+            return []
         rows, compiler, sql, marks = compiled(tuple(map(shape_of, arguments)))
         compiler, query, unfetched = copy.copy(compiler), copy.copy(rows.query), object.__new__(type(rows))
         compiler.connection = connection = connections["default"]

@@ -79,7 +79,7 @@ class Ledger:
 
 def give_back(run: Run) -> None:
     """Returns what the run did not use to the windows that it reserved in."""
-    windows = _windows(run.reserved_in) if run.reserved_in else []
+    windows = _windows(run.reserved_in)
     for window in windows:
         window.tokens -= run.token_limit - run.tokens
     rows.update(windows, ["tokens"])

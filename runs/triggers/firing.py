@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
@@ -12,12 +13,15 @@ from incidents.models import Entry, Incident
 from policies.base import rows
 from policies.base.cache import per_revision
 from policies.base.db import lock
+from policies.base.prepared import prepared
 from policies.models import Project
 from policies.severity import Severity
 from runs.admission import usage
 from runs.findings.models import WantedBrief
 from runs.models import Run
 from runs.workers import doorbell
+
+OFFER = " You can run it now."
 
 _NEED_AN_OPEN_INCIDENT = (Trigger.When.INCIDENT_CREATED, Trigger.When.STAGE, Trigger.When.DUTY)
 
@@ -65,7 +69,7 @@ def fire(project: Project, firings: list[Firing]) -> None:
     if not firings:
         return
     # The caller's triggers may be from before a deletion.
-    present = set(Trigger.objects.filter(pk__in={one.trigger.pk for one in firings}).values_list("pk", flat=True))
+    present = set(_still_there(list({one.trigger.pk for one in firings})))
     firings = [firing for firing in firings if firing.trigger.pk in present]
     _drop_the_excess(firings)
     allowed = [firing for firing in firings if not firing.dropped]
@@ -87,9 +91,7 @@ def _drop_the_excess(firings: list[Firing]) -> None:
     if not (limit := settings.MAX_TRIGGERED_RUNS_PER_MINUTE):
         return
     lock("triggers")
-    recent = Run.objects.filter(triggered=True, created_at__gt=timezone.now() - timedelta(minutes=1))
-    # An incident's duties are one firing: only the run that begins them names a trigger.
-    used = list(recent.exclude(purpose__startswith="duty:", trigger=None).order_by().values_list("severity", flat=True))
+    used = _severities_since(timezone.now() - timedelta(minutes=1))
     total, minor = len(used), sum(severity > Severity.HIGH for severity in used)
     for firing in sorted(firings, key=lambda firing: firing.severity):
         is_minor = firing.severity > Severity.HIGH
@@ -105,11 +107,26 @@ def _record_dropped(project: Project, dropped: list[Firing]) -> None:
         for firing in dropped
         if firing.incident
     }
-    offer = " You can run it now."
-    said = Entry.objects.filter(incident__in={pk for pk, _ in notices}, text__endswith=offer)
-    for pk, text in said.values_list("incident", "text"):
-        notices.pop((pk, text.removesuffix(offer)), None)
-    rows.insert([Entry(project_id=project.pk, incident_id=pk, text=why + offer) for pk, why in notices])
+    for pk, text in _offers_made([pk for pk, _ in notices]):
+        notices.pop((pk, text.removesuffix(OFFER)), None)
+    rows.insert([Entry(project_id=project.pk, incident_id=pk, text=why + OFFER) for pk, why in notices])
     rows.insert([WantedBrief(incident_id=pk, agent_id=agent, why=why) for (pk, why), agent in notices.items()])
     for slug, count in sorted(Counter(firing.trigger.agent.slug for firing in dropped).items()):
         usage.count(project, timezone.now(), slug, Run.Kind.AGENT, dropped=count)
+
+
+@prepared
+def _still_there(ids: Any) -> Any:
+    return Trigger.objects.filter(pk__in=ids).values_list("pk", flat=True)
+
+
+@prepared
+def _severities_since(moment: Any) -> Any:
+    recent = Run.objects.filter(triggered=True, created_at__gt=moment)
+    # An incident's duties are one firing: only the run that begins them names a trigger.
+    return recent.exclude(purpose__startswith="duty:", trigger=None).order_by().values_list("severity", flat=True)
+
+
+@prepared
+def _offers_made(incident_ids: Any) -> Any:
+    return Entry.objects.filter(incident__in=incident_ids, text__endswith=OFFER).values_list("incident", "text")

@@ -19,5 +19,5 @@ def measure():
             yield f"{shape}: {count / seconds:,.0f} alerts/s"
         if peers.WANTED:
             with alerta.webhook() as url:
-                theirs = count // 3 / post_all(url, alert_bodies(count // 3, per_request), clients)
+                theirs = count // 3 / post_all(url, alert_bodies(count // 3, per_request), clients, token=None)
             yield f"{shape}, Alerta 9.1: {theirs:,.0f} alerts/s. Firstwatch is {count / seconds / theirs:.1f}× that"

@@ -42,7 +42,7 @@ def alert_bodies(count, per_request=1, prefix="Alert"):
     return [alertmanager_body(*alerts[at : at + per_request]) for at in range(0, count, per_request)]
 
 
-def post_all(url, bodies, clients):
+def post_all(url, bodies, clients, token=TOKEN):
     """Seconds until every body has been acknowledged."""
     queue = iter([json.dumps(body).encode() for body in bodies])
 
@@ -54,7 +54,7 @@ def post_all(url, bodies, clients):
 
     async def everyone():
         async with aiohttp.ClientSession(
-            headers={"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
+            headers={"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
         ) as session:
             await asyncio.gather(*(client(session) for _ in range(clients)))
 
