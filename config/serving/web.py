@@ -42,11 +42,14 @@ class _Server(BaseApplication):
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server(
+        listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
         )
     except (OSError, OverflowError) as error:
         raise CommandError(f"Cannot listen on {host}:{port}: {error}. Choose another with --host or --port.") from None
+    # gunicorn sets this only later, and a connection made meanwhile would wait 40 ms for each body.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def web_child(listener: socket.socket) -> Child:

@@ -31,7 +31,7 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
     """Makes a function that returns a queryset into one that returns its rows.
 
     `build` is given placeholders, which it may only compare with.
-    No argument may be None, and an empty list finds nothing.
+    No argument may be None, and an empty list finds nothing. A foreign key takes no list: use a subquery.
     """
     samples: dict[type, Any] = {}
 

@@ -129,4 +129,5 @@ def _severities_since(moment: Any) -> Any:
 
 @prepared
 def _offers_made(incident_ids: Any) -> Any:
-    return Entry.objects.filter(incident__in=incident_ids, text__endswith=OFFER).values_list("incident", "text")
+    incidents = Incident.objects.filter(pk__in=incident_ids)
+    return Entry.objects.filter(incident__in=incidents, text__endswith=OFFER).values_list("incident", "text")
