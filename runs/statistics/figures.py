@@ -28,7 +28,8 @@ class _Epoch(Func):
     output_field = BigIntegerField()
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
-        return self.as_sql(compiler, connection, template="CAST(strftime('%%%%s', %(expressions)s) AS INTEGER)")
+        since_1970 = "CAST((JULIANDAY(%(expressions)s) - 2440587.5) * 86400 + 0.001 AS INTEGER)"
+        return self.as_sql(compiler, connection, template=since_1970)
 
 
 @dataclass

@@ -36,6 +36,8 @@ def alert_bodies(count, per_request=1, prefix="Alert"):
                 "description": f"The 99th percentile on web-{n} is over 2 s.",
             },
             "startsAt": "2026-01-01T10:00:00Z",
+            "endsAt": "0001-01-01T00:00:00Z",
+            "generatorURL": "http://prometheus.test/graph?g0.expr=latency_seconds+%3E+2",
         }
         for n in range(count)
     ]
