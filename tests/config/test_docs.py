@@ -5,7 +5,6 @@ import re
 from collections import Counter
 
 import asyncssh
-from django.conf import settings
 from django.core.management import get_commands
 from django.utils.text import slugify
 
@@ -78,7 +77,8 @@ def test_the_api_page_names_every_resource():
 
 def test_every_setting_is_listed_and_every_command_and_setting_named_exists():
     manual, variable = "".join(PAGES.values()), r"FIRSTWATCH_[A-Z_]+"
-    read_by_code = set(re.findall(variable, (settings.BASE_DIR / "config/settings.py").read_text()))
+    code = "".join(file.read_text() for file in ROOT.glob("config/settings*.py"))
+    read_by_code = set(re.findall(variable, code))
     assert set(re.findall(variable, manual)) == set(re.findall(variable, page("operations.md"))) == read_by_code
     assert set(re.findall(r"(?:^|[`(/])firstwatch (\w+)", manual, re.MULTILINE)) <= set(get_commands())
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
