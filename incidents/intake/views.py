@@ -5,10 +5,10 @@ import contextlib
 import hmac
 import logging
 import time
+from typing import Any
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import connections
 from django.http import HttpRequest, HttpResponse
 
 from incidents.formats.protocol import Message, Unreadable, refused
@@ -18,13 +18,12 @@ from incidents.sources.models import Source
 from policies.base.cache import per_revision
 from policies.base.fields import hash_token
 from policies.base.pages import public
+from policies.base.prepared import prepared
 from policies.models import Project
 
 log = logging.getLogger(__name__)
 UNPROVEN_BYTES = 2**20  # the most that is read to find a token in the body
 SECONDS_BETWEEN_STRANGERS = 10
-# Written out, as compiling it for each request took a tenth of the time of intake.
-_REVISION = f"SELECT id, revision FROM {Project._meta.db_table} WHERE slug = %s"
 
 
 @public
@@ -88,11 +87,15 @@ def _answer(source: Source, message: Message, tokens: list[str]) -> HttpResponse
         return format.refusal(message.headers, error.status, str(error))
 
 
+@prepared
+def _revision(slug: Any) -> Any:
+    return Project.objects.filter(slug=slug).order_by().values_list("pk", "revision")
+
+
 def _source(project_slug: str, slug: str) -> Source | None:
-    with connections["default"].cursor() as cursor:
-        cursor.execute(_REVISION, [project_slug])
-        found = cursor.fetchone()
-    return _sources(Project(pk=found[0], revision=found[1], plan=None)).get(slug) if found else None
+    for pk, revision in _revision(project_slug):
+        return _sources(Project(pk=pk, revision=revision, plan=None)).get(slug)
+    return None
 
 
 @per_revision
